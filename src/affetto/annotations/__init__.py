@@ -1,0 +1,1 @@
+"""Agreement statistics, cleaning steps and rater effects."""

@@ -1,0 +1,1 @@
+"""The Corpus tables, a reader per public data set, and the demo generator."""

@@ -1,0 +1,1 @@
+"""Kedro datasets. Each writes its file whole or not at all."""

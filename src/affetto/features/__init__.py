@@ -1,0 +1,1 @@
+"""Feature sets behind one interface, and their cache."""

@@ -1,0 +1,54 @@
+"""Typed settings, and building the classes that `conf/` names."""
+
+import pkgutil
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from affetto.errors import SettingsError
+
+T = TypeVar("T", bound=BaseModel)
+
+
+class Options(BaseModel):
+    """Base of every group of settings: immutable, and a misspelt key is an error."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def parse(kind: type[T], values: Any, *, key: str) -> T:
+    """Validate `values`, naming each faulty setting by its full key."""
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        faults = [
+            f"{'.'.join(filter(None, [key, *map(str, fault['loc'])]))}: {_explain(fault)}"
+            for fault in error.errors()
+        ]
+        raise SettingsError("\n".join(faults)) from None
+
+
+def _explain(fault: Mapping[str, Any]) -> str:
+    if fault["type"] == "extra_forbidden":
+        return "there is no such setting"
+    if fault["type"] == "missing":
+        return "this setting is required"
+    if fault["type"] == "value_error":
+        return str(fault["ctx"]["error"])
+    return f"{fault['msg']}; got {fault['input']!r}"
+
+
+def build(entries: Mapping[str, Mapping[str, Any]], name: str, base: type[T], *, key: str) -> T:
+    """Build `entries[name]`, whose `type` is a subclass of `base` and whose rest is its options."""
+    if name not in entries:
+        raise SettingsError(f"{key} has no entry {name!r}; it has {', '.join(entries)}")
+    values = dict(entries[name])
+    path = values.pop("type", "")
+    try:
+        kind = pkgutil.resolve_name(path)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise SettingsError(f"{key}.{name}.type: cannot import {path!r}: {error}") from None
+    if not (isinstance(kind, type) and issubclass(kind, base)):
+        raise SettingsError(f"{key}.{name}.type: {path!r} is not a {base.__name__}")
+    return parse(kind, values, key=f"{key}.{name}")
