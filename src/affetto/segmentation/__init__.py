@@ -1,0 +1,1 @@
+"""Boundary detectors, peak picking and the emotion-change filter."""

@@ -1,0 +1,190 @@
+"""Reading segment annotations from the files that the field's tools write.
+
+A file holds intervals, or instants that each start a segment. Valence and arousal are read from
+labels such as `v=7 a=3`, `V7 A3` or `7, 3` (valence first), and stay on the file's own scale.
+"""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import pandas as pd
+
+from affetto.errors import DataError
+
+SUFFIXES = frozenset({".svl", ".xml", ".csv", ".tsv", ".txt", ".lab", ".jams"})
+TRANSITION = "transition"
+"""The label of a segment whose emotion is not stable."""
+MAX_BYTES = 50_000_000
+
+_Row = tuple[float, float, str]
+_NUMBER = r"[-+]?\d+(?:\.\d+)?"
+_NAMED = {
+    scale: re.compile(rf"(?<![a-z])(?:{scale}|{scale[:3]}|{scale[0]})\s*[:=]?\s*({_NUMBER})", re.I)
+    for scale in ("valence", "arousal")
+}
+_PAIR = re.compile(rf"\(?({_NUMBER})\s*[,;/ ]\s*({_NUMBER})\)?")
+_TRANSITION_MARK = re.compile(r"(t|tr|trans|transition|transitional|unstable)\.?", re.I)
+
+
+def read_segments(path: Path, *, duration_s: float | None = None) -> pd.DataFrame:
+    """Read a Sonic Visualiser layer (XML or text), or a SALAMI, Audacity, `.lab` or JAMS file.
+
+    Returns `start_s, end_s, label`, with `valence, arousal` where labels hold them and `rater`
+    for JAMS. A last instant that is not labelled `End` starts a segment that lasts until
+    `duration_s`, or has no length where that is not given.
+    """
+    suffix = path.suffix.lower()
+    try:
+        if suffix not in SUFFIXES:
+            raise ValueError(f"its name must end in one of {', '.join(sorted(SUFFIXES))}")
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB")
+        if suffix == ".jams":
+            return _jams(json.loads(path.read_bytes()))
+        if suffix in (".svl", ".xml"):
+            return _table(_layer(ElementTree.parse(path).getroot()), duration_s)
+        return _table(_text(path.read_text(encoding="utf-8-sig"), suffix), duration_s)
+    except UnicodeDecodeError:
+        reason = "it is not UTF-8 text; save it as UTF-8"
+    except OSError as error:
+        reason = str(error.strerror)
+    except (KeyError, TypeError, AttributeError, ZeroDivisionError) as error:
+        reason = f"a field that the format requires is missing or malformed ({error})"
+    except (ValueError, RecursionError, csv.Error, ElementTree.ParseError) as error:
+        reason = str(error)
+    raise DataError(f"{path} cannot be read as segments: {reason}")
+
+
+def _layer(root: ElementTree.Element) -> list[_Row]:
+    models = root.findall("data/model[@type='sparse']")
+    if len(models) != 1:
+        raise ValueError(f"it holds {len(models)} annotation layers; export exactly one")
+    rate = float(models[0].attrib["sampleRate"])
+    rows = []
+    for point in root.iterfind("data/dataset/point"):
+        start = float(point.attrib["frame"])
+        end = start + float(point.get("duration", 0))
+        rows.append((start / rate, end / rate, point.get("label", "")))
+    return rows
+
+
+def _text(content: str, suffix: str) -> list[_Row]:
+    lines = _fields(content, suffix)
+    if lines and not any(_is_number(field) for field in lines[0][1]):
+        lines = lines[1:]  # Sonic Visualiser can write a header.
+    for number, fields in lines:
+        if not _is_number(fields[0]):
+            raise ValueError(f"line {number}: {fields[0]!r} is not a time in seconds, such as 12.5")
+    rows = [fields for _, fields in lines]
+
+    def numeric(column: int) -> bool:
+        return all(len(row) > column and _is_number(row[column]) for row in rows)
+
+    def spans(row: list[str]) -> bool:
+        return len(row) > 1 and _is_number(row[1]) and float(row[1]) >= float(row[0])
+
+    if suffix != ".lab" and numeric(1) and numeric(2) and any(len(row) > 3 for row in rows):
+        # A region layer: time, value, duration, label.
+        return [(float(r[0]), float(r[0]) + float(r[2]), " ".join(r[3:])) for r in rows]
+    if all(map(spans, rows)):
+        return [(float(row[0]), float(row[1]), " ".join(row[2:])) for row in rows]
+    # A time-value layer has a small value where intervals have an end, in most of its rows.
+    wide = any(len(row) > 2 for row in rows)
+    if wide and (suffix == ".lab" or sum(map(spans, rows)) > max(2, 0.5 * len(rows))):
+        number = next(number for number, fields in lines if not spans(fields))
+        raise ValueError(f"line {number}: the start is not followed by an end at or after it")
+    label_at = 2 if wide and numeric(1) else 1
+    return [(float(row[0]), float(row[0]), " ".join(row[label_at:])) for row in rows]
+
+
+def _fields(content: str, suffix: str) -> list[tuple[int, list[str]]]:
+    """The fields of each line that holds data, with its number."""
+    found = []
+    for number, line in enumerate(content.splitlines(), start=1):
+        # Audacity continues a label on a line that starts with a backslash.
+        if not line.strip(" \t,;") or line.lstrip().startswith(("#", "\\")):
+            continue
+        if "\t" in line or suffix == ".csv":
+            delimiter = "\t" if "\t" in line else ";" if re.match(r"[^;\"]*\d;", line) else ","
+            fields = next(csv.reader([line.lstrip()], delimiter=delimiter, skipinitialspace=True))
+        else:
+            fields = line.split(maxsplit=2)
+        # Once the line is split, a comma inside a number can only be its decimal mark.
+        times = [re.sub(r"^(\d+),(\d{3,})$", r"\1.\2", field.strip()) for field in fields]
+        found.append((number, times))
+    return found
+
+
+def _is_number(field: str) -> bool:
+    try:
+        return math.isfinite(float(field))
+    except ValueError:
+        return False
+
+
+def _jams(document: dict[str, Any]) -> pd.DataFrame:
+    """One rater per annotation. Where a rater has several levels, each is named by its level."""
+    annotations = [
+        annotation
+        for annotation in document["annotations"]
+        if annotation["namespace"].startswith("segment_")
+        or annotation["namespace"] == "mood_thayer"
+    ]
+    if not annotations:
+        raise ValueError("it holds no annotation in a segment namespace")
+    levels = len({annotation["namespace"] for annotation in annotations}) > 1
+    tables: dict[str, pd.DataFrame] = {}
+    for number, annotation in enumerate(annotations, start=1):
+        annotator = annotation.get("annotation_metadata", {}).get("annotator") or {}
+        rater = str(annotator.get("name") or annotator.get("id") or number)
+        rater += f":{annotation['namespace']}" if levels else ""
+        rows = [
+            (float(item["time"]), item["time"] + float(item["duration"]), _label(item["value"]))
+            for item in annotation["data"]
+        ]
+        duration_s = document.get("file_metadata", {}).get("duration")
+        tables[f"{rater}:{number}" if rater in tables else rater] = _table(rows, duration_s)
+    return pd.concat([rows.assign(rater=name) for name, rows in tables.items()], ignore_index=True)
+
+
+def _label(value: Any) -> str:
+    if isinstance(value, list):  # mood_thayer: valence, then arousal.
+        return "v={:f} a={:f}".format(*value)
+    return "" if value is None else str(value)
+
+
+def _table(rows: Iterable[_Row], duration_s: float | None) -> pd.DataFrame:
+    table = pd.DataFrame(sorted(rows), columns=["start_s", "end_s", "label"])
+    if table.empty:
+        raise ValueError("it holds no segments")
+    valid = table.start_s.between(0, table.end_s) & table.end_s.lt(math.inf)
+    if not valid.all():
+        start, end, _ = table[~valid].iloc[0]
+        raise ValueError(f"a segment runs from {start:g} s to {end:g} s")
+    table["label"] = table.label.str.strip()
+    if (table.start_s == table.end_s).all():
+        last = table.iloc[-1]
+        table["end_s"] = table.start_s.shift(-1, fill_value=max(duration_s or 0, last.start_s))
+        if last.label.lower() == "end" and len(table) > 1:
+            table = table.iloc[:-1]
+    return _with_ratings(table)
+
+
+def _with_ratings(table: pd.DataFrame) -> pd.DataFrame:
+    ratings = pd.DataFrame(
+        {scale: table.label.str.extract(pattern)[0] for scale, pattern in _NAMED.items()}
+    )
+    marked = table.label.map(lambda label: bool(_TRANSITION_MARK.fullmatch(label)))
+    pairs = table.label.map(_PAIR.fullmatch)
+    # Sections are also called "A1", "T" or "16/2", so one rating or one pair proves nothing.
+    if pairs.notna().any() and (pairs.notna() | marked | table.label.eq("")).all():
+        ratings[:] = table.label.str.extract(_PAIR).to_numpy()
+    elif not ratings.notna().all(axis=1).any():
+        return table
+    return table.assign(label=table.label.mask(marked, TRANSITION)).join(ratings.astype(float))
