@@ -1,0 +1,76 @@
+"""Turning the text of a table's cells into numbers, however a spreadsheet spelt them."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from affetto.errors import DataError
+
+_GAPS = ["na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "-", "\N{EN DASH}", "\N{EM DASH}", "."]
+_PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
+_CLOCK = r"(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:\.[0-9]+)?)"
+_LEADING = r"[-+]?[1-9][0-9]{0,2}"
+_SPACERS = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}'\N{RIGHT SINGLE QUOTATION MARK}"
+
+
+def cell_error(path: Path, line: object, column: object, fault: str) -> DataError:
+    """An error that says where in the file the fault is."""
+    return DataError(f"{path}, line {line}, column {column}: {fault}")
+
+
+def as_numbers(cells: pd.Series, path: Path) -> pd.Series:
+    """A column of `read_table` as floats, or an error that names the first cell that is none."""
+    if pd.api.types.is_numeric_dtype(cells):
+        return cells.astype(float)
+    numbers, strays = parse_numbers(cells)
+    if not strays.empty:
+        raise cell_error(path, strays.index[0], cells.name, strays.iloc[0])
+    return numbers
+
+
+def parse_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """The cells as floats, and what is wrong with each that is neither a number nor a gap."""
+    filled = cells.dropna()
+    if filled.str.fullmatch(_PLAIN).all():
+        return _floats(cells), filled.iloc[:0]
+    filled = filled[~filled.str.lower().isin(_GAPS)]
+    text = filled.str.replace("\N{MINUS SIGN}", "-").str.replace("\N{EN DASH}", "-")
+    if str(cells.name).endswith("_s"):
+        text = text.str.replace(r" ?(s|sec|seconds)$", "", regex=True)
+    text = _without_grouping(text)
+    doubtful = _doubtful(text, comma_separated=cells.attrs.get("separator") == ",")
+    text = text.str.replace(",", ".")
+    plain = text.str.fullmatch(_PLAIN)
+    numbers = _floats(text.where(plain & ~doubtful))
+    if str(cells.name).endswith("_s"):
+        clock = text[~plain].str.extract(f"^{_CLOCK}$").astype(float).dropna(subset=[2])
+        numbers[clock.index] = clock.fillna(0) @ [3600, 60, 1]
+    strays = filled[numbers.isna()]
+    reasons = doubtful[strays.index].map(
+        {True: "could be a decimal or thousands: use one decimal mark and no thousands separator"}
+    )
+    faults = "'" + strays.str[:40] + "' " + reasons.astype("str").fillna("is not a number")
+    return numbers.reindex(cells.index), faults
+
+
+def _floats(text: pd.Series) -> pd.Series:
+    return text.astype("float64[pyarrow]").astype(float)
+
+
+def _without_grouping(text: pd.Series) -> pd.Series:
+    """Drop the thousands separators that cannot be anything else, as in 1.234,5 or 1 234."""
+    for group, decimals in ((r"\.", ",[0-9]+"), (",", r"\.[0-9]+"), (f"[{_SPACERS}]", "([.,].+)?")):
+        grouped = text.str.fullmatch(f"{_LEADING}({group}[0-9]{{3}})+{decimals}")
+        if grouped.any():
+            text = text.mask(grouped, text.str.replace(group, "", regex=True))
+    return text
+
+
+def _doubtful(text: pd.Series, *, comma_separated: bool) -> pd.Series:
+    """The cells such as 1,234 whose mark the rest of the column does not show to be decimal."""
+    comma, point = (text.str.contains(mark, regex=False) for mark in ",.")
+    thousands = text.str.fullmatch(f"{_LEADING}[.,][0-9]{{3}}")
+    decimal_comma, decimal_point = (comma & ~thousands).any(), (point & ~thousands).any()
+    odd_comma = not decimal_comma and (comma_separated or point.any())
+    odd_point = decimal_comma and not decimal_point
+    return thousands & ((comma & odd_comma) | (point & odd_point))

@@ -1,0 +1,81 @@
+"""A reader per layout of files. `read_corpus` picks one and completes what it returns."""
+
+import dataclasses
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from affetto.corpora.corpus import Corpus
+from affetto.corpora.readers import deam, emotify, open_format, songs1000, soundtracks
+from affetto.corpora.settings import Ingestion
+from affetto.corpora.tracks import with_groups
+from affetto.errors import DataError, SettingsError
+
+logger = logging.getLogger(__name__)
+
+_READERS = {
+    "open": open_format,
+    "demo": open_format,
+    "emotify": emotify,
+    "soundtracks": soundtracks,
+    "deam": deam,
+    "songs1000": songs1000,
+}
+
+
+def read_corpus(
+    name: str, raw: Path | str, settings: Ingestion | None = None, *, store: Path | None = None
+) -> Corpus:
+    """Read and check the corpus in `raw/<name>`, or in the folder that `settings` names.
+
+    Without `settings`, a public corpus's name picks its reader, and any other the open format.
+    `store` is a writable folder, for the demo corpus and for downloads that `raw` cannot take.
+    """
+    if settings is None:
+        settings = Ingestion.model_validate({"reader": name if name in _READERS else "open"})
+    folder = Path(raw).expanduser() / Path(settings.folder or name).expanduser()
+    if not folder.is_dir():
+        raise DataError(f"{folder} does not exist. Put the corpus there, or set raw=FOLDER")
+    corpus = _READERS[settings.reader].read(name, folder, settings)
+    tables = {
+        stem: table.reset_index(drop=True)
+        for stem in ("ratings", "curves", "segments")
+        if (table := getattr(corpus, stem)) is not None
+    }
+    _check_listed(corpus.tracks, tables, folder)
+    by = _grouping(corpus.tracks, settings.group_by, name)
+    tracks = with_groups(corpus.tracks, by=by)
+    logger.info(
+        "%s: %d tracks in %d groups by %s, %d with audio",
+        *(name, len(tracks), tracks["group"].nunique(), by, tracks["audio"].count()),
+    )
+    return dataclasses.replace(
+        corpus,
+        tracks=tracks,
+        **tables,
+        grouped_by=by,
+        credit=settings.credit,
+        caveat=settings.caveat,
+    )
+
+
+def _check_listed(tracks: pd.DataFrame, tables: dict[str, pd.DataFrame], folder: Path) -> None:
+    for stem, table in tables.items():
+        if unknown := sorted(set(table["track"].unique()) - set(tracks["track"])):
+            raise DataError(
+                f"{folder}: the {stem} have tracks without metadata: {', '.join(unknown[:5])}"
+            )
+
+
+def _grouping(tracks: pd.DataFrame, wanted: str, name: str) -> str:
+    """The column that the folds really follow, so that no report claims more."""
+    if wanted in tracks and tracks[wanted].notna().any():
+        return wanted
+    if wanted != "artist":
+        raise SettingsError(
+            f"corpora.{name}.ingestion.group_by: the tracks have no {wanted}; "
+            f"they have {', '.join(tracks)}"
+        )
+    logger.warning("%s names no artists, so folds cannot keep an artist's tracks together", name)
+    return "track"

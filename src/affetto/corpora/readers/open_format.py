@@ -1,0 +1,128 @@
+"""The open corpus format: what users bring and what the survey exports."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from affetto.corpora.cells import cell_error
+from affetto.corpora.corpus import Corpus
+from affetto.corpora.scales import infer_scales, rated_columns
+from affetto.corpora.schemas import MAX_TIME_S, Scales, validate, without_blanks, without_repeats
+from affetto.corpora.settings import Ingestion
+from affetto.corpora.tables import TEXT_COLUMNS, find_table, read_table
+from affetto.corpora.tracks import files_by_stem, match_ids, paths_of
+from affetto.errors import DataError
+
+ALIASES = {
+    **dict.fromkeys(["track_id", "trackid", "song", "song_id", "file", "filename"], "track"),
+    **dict.fromkeys(["rater_id", "raterid", "participant", "participant_id", "listener"], "rater"),
+    **{"time": "time_s", "start": "start_s", "end": "end_s"},
+}
+
+_TIME = (0, MAX_TIME_S)
+_ONLY_RATER = "rater"
+
+
+def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
+    """Read whichever of the tables the folder has."""
+    paths = {stem: find_table(folder, stem) for stem in ("ratings", "curves", "segments")}
+    if not any(paths.values()):
+        raise DataError(
+            f"{folder} has no ratings.csv, curves.csv or segments.csv (or .xlsx). "
+            "docs/own-corpus.md describes them"
+        )
+    audio = files_by_stem(folder / "audio")
+    listing = find_table(folder, "tracks")
+    tracks = _tracks(listing, settings) if listing else None
+    known = list(audio) if tracks is None else tracks["track"].tolist()
+    reader = _Tables(name, settings, known, listing)
+    tables = {stem: getattr(reader, stem)(path) for stem, path in paths.items() if path}
+    if tracks is None:
+        tracks = pd.DataFrame({"track": pd.concat(t["track"] for t in tables.values()).unique()})
+    tracks["audio"] = paths_of(tracks["track"], audio)
+    if feature_files := files_by_stem(folder / "features", [".csv", ".xlsx", ".tsv"]):
+        tracks["feature_file"] = paths_of(tracks["track"], feature_files)
+    return Corpus(name, tracks, **tables, scales=reader.scales, curve_scales=reader.curve_scales)
+
+
+def _tracks(path: Path, settings: Ingestion) -> pd.DataFrame:
+    text = {*TEXT_COLUMNS, "group", "recording", settings.group_by}
+    table = read_table(path, required=["track"], text=text, aliases=ALIASES)
+    table = validate(table.drop_duplicates(), path, filled=["track"], unique=["track"])
+    if "split" in table:
+        table["split"] = table["split"].str.lower()
+    return table
+
+
+class _Tables:
+    """Reads the rated tables of one corpus, which share their tracks and their scales."""
+
+    def __init__(
+        self, name: str, settings: Ingestion, known: list[str], listing: Path | None
+    ) -> None:
+        self._key = f"corpora.{name}.ingestion"
+        self._settings = settings
+        self._known = known
+        self._listing = listing
+        self.scales: Scales = {}
+        self.curve_scales: Scales = {}
+
+    def ratings(self, path: Path) -> pd.DataFrame:
+        table = self._read(path, [])
+        self.scales = self._settings.scales or self._inferred(table, path, "scales")
+        return self._rated(table, path, self.scales, {})
+
+    def curves(self, path: Path) -> pd.DataFrame:
+        table = self._read(path, ["time_s"])
+        shared = {name: ends for name, ends in self._settings.scales.items() if name in table}
+        declared = self._settings.curve_scales or shared
+        self.curve_scales = declared or self._inferred(table, path, "curve_scales")
+        table = table.assign(rater=table.get("rater", _ONLY_RATER))
+        table = self._rated(table, path, self.curve_scales, {"time_s": _TIME})
+        keys = ["track", "rater", "time_s"]
+        return table[[*keys, *self.curve_scales]].sort_values(keys)
+
+    def segments(self, path: Path) -> pd.DataFrame:
+        table = self._read(path, ["start_s", "end_s"])
+        table = table.assign(rater=table.get("rater", _ONLY_RATER))
+        keys = ["track", "rater", "start_s", "end_s"]
+        values = [name for name in ("valence", "arousal") if name in table]
+        ranges = dict.fromkeys(values, (-float("inf"), float("inf")))
+        table = validate(table, path, filled=keys, ranges=ranges | dict.fromkeys(keys[2:], _TIME))
+        backwards = table["end_s"] < table["start_s"]
+        if backwards.any():
+            raise cell_error(path, backwards.idxmax(), "end_s", "the segment ends before it starts")
+        table = without_repeats(table, keys, values, path, average=self._average)
+        return table.filter([*keys, "label", *values]).sort_values(keys)
+
+    @property
+    def _average(self) -> bool:
+        return self._settings.repeats == "average"
+
+    def _read(self, path: Path, columns: Collection[str]) -> pd.DataFrame:
+        table = read_table(path, required=["track", *columns], aliases=ALIASES)
+        table = validate(table, path, filled=["track"])
+        tracks = table["track"].map(match_ids(table["track"].unique(), self._known)).astype("str")
+        if self._listing and tracks.hasnans:
+            line = tracks.isna().idxmax()
+            fault = f"{table['track'][line]!r} is not listed in {self._listing.name}"
+            raise cell_error(path, line, "track", fault)
+        return table.assign(track=tracks.fillna(table["track"]))
+
+    def _inferred(self, table: pd.DataFrame, path: Path, setting: str) -> Scales:
+        ignore = {*TEXT_COLUMNS, "time_s", *self._settings.listener_columns}
+        rated = rated_columns(table, ignore, path)
+        if rated.empty:
+            raise DataError(f"{path} has no column of ratings; it has {', '.join(table)}")
+        return infer_scales(rated, path, key=f"{self._key}.{setting}")
+
+    def _rated(
+        self, table: pd.DataFrame, path: Path, scales: Scales, time: dict[str, tuple[int, int]]
+    ) -> pd.DataFrame:
+        keys = [name for name in ("track", "rater", *time) if name in table]
+        table = validate(table, path, filled=keys, ranges={**scales, **time})
+        table = without_blanks(table, scales, path)
+        if "rater" not in table:  # Equal rows may then come from different people.
+            return table
+        return without_repeats(table, keys, scales, path, average=self._average)

@@ -1,0 +1,62 @@
+"""Which columns of a user's table are rated scales, and what their ends are."""
+
+import logging
+from pathlib import Path
+
+import pandas as pd
+
+from affetto.corpora.cells import as_numbers, parse_numbers
+from affetto.corpora.schemas import Scales
+from affetto.errors import DataError
+
+logger = logging.getLogger(__name__)
+
+LISTENER_COLUMNS = frozenset(
+    {"liked", "disliked", "liking", "familiarity", "familiar", "confidence", "mood", "mood_word"}
+    | {"age", "gender", "mother_tongue", "language_proficiency", "genre_preference"}
+    | {"musical_training", "time_of_day", "hour", "timestamp", "date", "session", "order", "trial"}
+    | {"listened_s", "duration_s", "comment", "comments", "note", "notes"}
+)
+"""Columns that describe the listener or the session, and are not taken for rated scales."""
+
+_USUAL = [(0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (1, 10), (0, 10), (0, 100), (-100, 100)]
+_USUAL += [(0, 4), (0, 5), (0, 6), (-2, 2), (-3, 3), (-4, 4), (-5, 5), (-10, 10), (-50, 50)]
+# With fewer values than this, the highest seen says little about the highest allowed.
+_ENOUGH_VALUES = 50
+
+
+def rated_columns(table: pd.DataFrame, ignore: set[str], path: Path) -> pd.DataFrame:
+    """The columns outside `ignore` that hold mostly numbers. A stray word in one is an error."""
+    rated = {}
+    for name in table.columns.difference([*ignore, *LISTENER_COLUMNS], sort=False):
+        cells = table[name]
+        if name.startswith("position_") or cells.isna().all():
+            continue
+        if not pd.api.types.is_numeric_dtype(cells):
+            numbers, strays = parse_numbers(cells)
+            if numbers.count() < len(strays) and name not in ("valence", "arousal"):
+                continue
+        rated[name] = as_numbers(cells, path)
+    return pd.DataFrame(rated)
+
+
+def infer_scales(rated: pd.DataFrame, path: Path, *, key: str) -> Scales:
+    """Each column's ends, where its values leave no doubt. `key` is the setting that gives them."""
+    scales = {}
+    for name, values in rated.items():
+        low, high = values.min(), values.max()
+        # A scale that goes negative is symmetric, so either end shows the other.
+        ends = (-max(-low, high), max(-low, high)) if low < 0 else (low, high)
+        if low < 0 and 0.5 < ends[1] <= 1:
+            ends = (-1, 1)
+        enough = values.count() >= _ENOUGH_VALUES or ends in ((-1, 1), (1, 9))
+        if ends not in _USUAL or not enough:
+            fitting = [list(usual) for usual in _USUAL if usual[0] <= low and high <= usual[1]]
+            raise DataError(
+                f"{path}, column {name}: its values run from {low:g} to {high:g}, which does not "
+                f"show the ends of the scale. Declare every rated scale under {key}, such as "
+                f"{{{name}: {fitting[0] if fitting else '[low, high]'}}}"
+            )
+        scales[str(name)] = (float(ends[0]), float(ends[1]))
+        logger.info("%s: %s is taken to run from %g to %g", path.name, name, *ends)
+    return scales

@@ -1,0 +1,202 @@
+"""The one reader for tables that people save: CSV in any dialect, or an Excel workbook."""
+
+import csv
+import datetime
+import io
+import itertools
+import re
+import unicodedata
+import zipfile
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import pandas as pd
+
+from affetto.corpora.cells import as_numbers, cell_error, parse_numbers
+from affetto.errors import DataError
+
+TABLE_SUFFIXES = (".csv", ".xlsx", ".tsv")
+TEXT_COLUMNS = frozenset({"track", "rater", "artist", "title", "genre", "split", "label"})
+MAX_BYTES = 1 << 30
+
+_SEPARATORS = ",;\t|"
+_HEADER_WITHIN_ROWS = 50
+_BATCH_ROWS = 20_000
+_PADDING = " \t\r\n\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
+
+# The line on which a row ends, and its cells.
+_Row = tuple[int, list[str]]
+
+
+def read_table(
+    path: Path,
+    *,
+    required: Collection[str] = (),
+    numbers: Collection[str] = (),
+    text: Collection[str] = TEXT_COLUMNS,
+    aliases: Mapping[str, str] | None = None,
+    ragged: bool = False,
+) -> pd.DataFrame:
+    """Read a table, indexed by line, with its headers as `column_name` spells them.
+
+    The header is the row that names the `required` columns, so a title may stand above it.
+    Columns in `numbers` must hold numbers or gaps, those in `text` stay text (007 is not 7), and
+    any other becomes float if it can. `aliases` maps other headers to the wanted ones. A cell that
+    has no header is an error, unless the table is `ragged`.
+    """
+    aliases = aliases or {}
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise DataError(f"{path} is larger than the limit of {MAX_BYTES >> 30} GiB for a table")
+        readings = _sheets(path) if path.suffix.lower() == ".xlsx" else _dialects(path)
+        separator, header, rows = _find_header(readings, required, aliases)
+        names = _check_header(header, required, aliases, path)
+        table = _collect(rows, names, path, ragged=ragged)
+    except OSError as error:
+        raise DataError(f"{path} cannot be read: {error.strerror}") from None
+    except csv.Error as error:
+        raise DataError(f"{path} is not a CSV table: {error}") from None
+    # Files that were joined end to end repeat their header.
+    titles = {name: cell.strip(_PADDING) for name, cell in zip(names, header[1], strict=True)}
+    table = table[~table.eq(pd.Series(titles)[table.columns]).all(axis=1)]
+    columns = {}
+    for name, cells in table.items():
+        cells.attrs["separator"] = separator
+        if name in numbers:
+            cells = as_numbers(cells, path)
+        elif name not in text:
+            parsed, strays = parse_numbers(cells)
+            cells = parsed if strays.empty else cells
+        columns[name] = cells
+    table = pd.DataFrame(columns)
+    table.attrs["separator"] = separator
+    return table
+
+
+def find_table(folder: Path, stem: str) -> Path | None:
+    """The file `stem`.csv, .xlsx or .tsv in `folder`, in any letter case."""
+    wanted = {stem + suffix for suffix in TABLE_SUFFIXES}
+    found = sorted(path for path in folder.glob("*") if path.name.lower() in wanted)
+    if len(found) > 1:
+        raise DataError(f"{folder} has both {found[0].name} and {found[1].name}: keep one of them")
+    return found[0] if found else None
+
+
+def column_name(header: str) -> str:
+    """A header in lower case with underscores: " Time (s)" is `time_s`."""
+    folded = unicodedata.normalize("NFKC", header).casefold()
+    return re.sub(r"(?:[^\w.]|_)+", "_", folded).strip("_.")
+
+
+def _dialects(path: Path) -> dict[str, Iterator[_Row]]:
+    """The file's rows as each separator would split them."""
+    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if decoded is None:
+        raise DataError(f"{path} is not text that can be read: save it as CSV UTF-8 or .xlsx")
+    content = str(decoded).encode()
+    return {separator: _split(content, separator, path) for separator in _SEPARATORS}
+
+
+def _split(content: bytes, separator: str, path: Path) -> Iterator[_Row]:
+    lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        yield reader.line_num, cells
+
+
+def _sheets(path: Path) -> dict[str, Iterator[_Row]]:
+    """The rows of each of the workbook's sheets."""
+    import openpyxl
+
+    try:
+        book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
+    except (zipfile.BadZipFile, KeyError):
+        raise DataError(f"{path} is not an Excel workbook: save it again as .xlsx") from None
+    for sheet in book.worksheets:
+        sheet.reset_dimensions()  # Some programs record a wrong size.
+    return {
+        sheet.title: enumerate(([_shown(cell) for cell in row] for row in sheet.iter_rows()), 1)
+        for sheet in book.worksheets
+    }
+
+
+def _shown(cell: Any) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(int(value))
+    if isinstance(value, int) and set(cell.number_format) == {"0"}:
+        return str(value).zfill(len(cell.number_format))
+    if isinstance(value, datetime.time) and "s" not in cell.number_format:
+        return f"{value:%Hh%M}"  # Excel takes a typed 1:30 for an hour and a half.
+    return "" if value is None else str(value)
+
+
+def _names(cells: Iterable[str], aliases: Mapping[str, str]) -> list[str]:
+    names = [column_name(cell) for cell in cells]
+    present = set(names)
+    for position, name in enumerate(names):
+        if name in aliases and aliases[name] not in present:
+            names[position] = aliases[name]
+            present.add(aliases[name])
+    return names
+
+
+def _find_header(
+    readings: Mapping[str, Iterator[_Row]], required: Collection[str], aliases: Mapping[str, str]
+) -> tuple[str, _Row, Iterator[_Row]]:
+    """The reading and row that look most like a header, and the rows after it."""
+    best: tuple[str, _Row, Iterator[_Row]] = ("", (0, []), iter(()))
+    best_score = (0, 0)
+    for reading, rows in readings.items():
+        top = list(itertools.islice((row for row in rows if any(row[1])), _HEADER_WITHIN_ROWS))
+        for position, row in enumerate(top):
+            names = set(_names(row[1], aliases))
+            words = sum(any(map(str.isalpha, name)) for name in names)
+            score = (len(names.intersection(required)), words)
+            if score > best_score:
+                best_score, best = score, (reading, row, itertools.chain(top[position + 1 :], rows))
+            if required and score[0] == len(required) and words > 1:
+                break
+    return best
+
+
+def _check_header(
+    header: _Row, required: Collection[str], aliases: Mapping[str, str], path: Path
+) -> list[str]:
+    names = _names(header[1], aliases)
+    named = pd.Index([name for name in names if name])
+    if named.empty:
+        raise DataError(f"{path} is empty, or has no row of column names")
+    if missing := [name for name in required if name not in named]:
+        raise DataError(
+            f"{path} has no column {', '.join(missing)}; "
+            f"line {header[0]} has {', '.join(named[:12])[:300]}"
+        )
+    if named.has_duplicates:
+        repeated = named[named.duplicated()][0]
+        raise cell_error(path, header[0], repeated, "two columns have this name")
+    return names
+
+
+def _collect(rows: Iterator[_Row], names: list[str], path: Path, *, ragged: bool) -> pd.DataFrame:
+    """The rows as text, a batch at a time so that few Python strings are alive at once."""
+    width = len(names)
+    batches = []
+    while batch := list(itertools.islice(rows, _BATCH_ROWS)):
+        for line, cells in batch:
+            if len(cells) > width and not ragged and "".join(cells[width:]).strip():
+                raise DataError(
+                    f"{path}, line {line}: it has more cells than the header's {width}. "
+                    "Put quotes around a value that holds the separator"
+                )
+            if len(cells) != width:
+                cells[:] = (cells + [""] * width)[:width]
+        lines, grid = zip(*batch, strict=True)
+        columns = dict(enumerate(zip(*grid, strict=True)))
+        batches.append(pd.DataFrame(columns, index=list(lines), dtype="str"))
+    table = pd.concat(batches) if batches else pd.DataFrame(columns=range(width), dtype="str")
+    stripped = {name: table[at].str.strip(_PADDING) for at, name in enumerate(names) if name}
+    table = pd.DataFrame({name: cells.where(cells != "") for name, cells in stripped.items()})
+    return table.dropna(how="all").rename_axis("line")
