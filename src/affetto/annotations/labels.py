@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import ClassVar
 
+import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,8 @@ class Labels:
     curves: `track, time_s` on a regular grid and, for each curve scale X: `X` (the consensus,
         to train on), `X_error` (its standard error), `X_mean` (the plain mean of all raters,
         to score against) and `X_sd` (their spread). It includes the tracks in `curves_dropped`.
+        A time at which some scale has no rater has no row. `X_error` is missing only in a
+        corpus with one curve per track.
     static_dropped, curves_dropped: the tracks that a cleaning step rejected.
     """
 
@@ -25,3 +29,15 @@ class Labels:
     static_dropped: list[str] = field(default_factory=list)
     curves: pd.DataFrame | None = None
     curves_dropped: list[str] = field(default_factory=list)
+
+
+def label_weights(error: ArrayLike) -> np.ndarray:
+    """Training weights with mean 1 from standard errors; equal where those are unknown.
+
+    A model misses even an exact label, so the mean variance is added before inverting.
+    """
+    variance = np.square(np.asarray(error, dtype=float))
+    if not (np.isfinite(variance).all() and variance.any()):
+        return np.ones_like(variance)
+    weights = 1 / (variance + variance.mean())
+    return weights / weights.mean()

@@ -1,0 +1,1 @@
+"""The report on a corpus's ratings: what cleaning did, agreement, and listener effects."""
