@@ -15,6 +15,7 @@ LISTENER_COLUMNS = frozenset(
     {"liked", "disliked", "liking", "familiarity", "familiar", "confidence", "mood", "mood_word"}
     | {"age", "gender", "mother_tongue", "language_proficiency", "genre_preference"}
     | {"musical_training", "time_of_day", "hour", "timestamp", "date", "session", "order", "trial"}
+    | {"english", "preferred_genres", "button_order"}
     | {"listened_s", "duration_s", "comment", "comments", "note", "notes"}
 )
 """Columns that describe the listener or the session, and are not taken for rated scales."""
@@ -30,7 +31,7 @@ def rated_columns(table: pd.DataFrame, ignore: set[str], path: Path) -> pd.DataF
     rated = {}
     for name in table.columns.difference([*ignore, *LISTENER_COLUMNS], sort=False):
         cells = table[name]
-        if name.startswith("position_") or cells.isna().all():
+        if name.startswith(("confidence_", "mood_")) or cells.isna().all():
             continue
         if not pd.api.types.is_numeric_dtype(cells):
             numbers, strays = parse_numbers(cells)

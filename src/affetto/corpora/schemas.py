@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,7 +68,7 @@ def validate(
     return table
 
 
-def _within(low: float, high: float) -> object:
+def _within(low: float, high: float) -> Any:
     import pandera.pandas as pandera
 
     return pandera.Check.in_range(low, high, error=f"{{:g}} is outside {low:g} to {high:g}")

@@ -30,12 +30,12 @@ class Download(Options):
 class Demo(Options):
     """The size of the synthetic corpus."""
 
-    tracks: int = Field(60, ge=1, le=5000)
-    tracks_per_artist: int = Field(3, ge=1)
-    raters: int = Field(24, ge=2, le=1000)
-    raters_per_track: int = Field(10, ge=1)
-    duration_s: float = Field(42.5, ge=6, le=600)
-    seed: int = Field(0, ge=0)
+    tracks: int = Field(default=60, ge=1, le=5000)
+    tracks_per_artist: int = Field(default=3, ge=1)
+    raters: int = Field(default=24, ge=2, le=1000)
+    raters_per_track: int = Field(default=10, ge=1)
+    duration_s: float = Field(default=42.5, ge=6, le=600)
+    seed: int = Field(default=0, ge=0)
 
 
 class Ingestion(Options):

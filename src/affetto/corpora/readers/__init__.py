@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from affetto.corpora.corpus import Corpus
+from affetto.corpora.demo import ensure_demo
 from affetto.corpora.readers import deam, emotify, open_format, songs1000, soundtracks
 from affetto.corpora.settings import Ingestion
 from affetto.corpora.tracks import with_groups
@@ -35,6 +36,9 @@ def read_corpus(
     if settings is None:
         settings = Ingestion.model_validate({"reader": name if name in _READERS else "open"})
     folder = Path(raw).expanduser() / Path(settings.folder or name).expanduser()
+    if settings.reader == "demo":
+        folder = Path(store or raw) / name
+        ensure_demo(folder, settings.demo)
     if not folder.is_dir():
         raise DataError(f"{folder} does not exist. Put the corpus there, or set raw=FOLDER")
     corpus = _READERS[settings.reader].read(name, folder, settings)

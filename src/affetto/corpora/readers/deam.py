@@ -39,7 +39,7 @@ def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     tracks = pd.concat(
         (
             mediaeval.read_songs(folder / f"metadata/metadata_{year}.csv", columns).assign(
-                year=year, split="evaluation" if year == 2015 else "development"
+                year=year, subset=str(year), split="evaluation" if year == 2015 else "development"
             )
             for year, columns in _METADATA.items()
         ),

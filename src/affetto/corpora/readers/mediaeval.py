@@ -55,7 +55,7 @@ def read_wide(path: Path) -> Wide:
         table = read_table(path, required=[_FIRST_SAMPLE], text=["workerid", "song_id"])
     samples = [name for name in table if _SAMPLE.fullmatch(name)]
     values = np.column_stack([as_numbers(table[name], path) for name in samples])
-    faulty = [name for name, out in zip(samples, (abs(values) > 1).any(0), strict=True) if out]
+    faulty = [samples[at] for at in np.flatnonzero((abs(values) > 1).any(axis=0))]
     key = [name for name in table.columns[:1] if name not in samples]
     validate(table, path, filled=key, ranges=dict.fromkeys(faulty, (-1, 1)))
     return Wide(table[key[0]].tolist() if key else None, _times_ms(",".join(samples)), values)
