@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from affetto.errors import DataError
@@ -31,8 +32,6 @@ def as_numbers(cells: pd.Series, path: Path) -> pd.Series:
 def parse_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     """The cells as floats, and what is wrong with each that is neither a number nor a gap."""
     filled = cells.dropna()
-    if filled.str.fullmatch(_PLAIN).all():
-        return _floats(cells), filled.iloc[:0]
     filled = filled[~filled.str.lower().isin(_GAPS)]
     text = filled.str.replace("\N{MINUS SIGN}", "-").str.replace("\N{EN DASH}", "-")
     if str(cells.name).endswith("_s"):
@@ -41,7 +40,8 @@ def parse_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     doubtful = _doubtful(text, comma_separated=cells.attrs.get("separator") == ",")
     text = text.str.replace(",", ".")
     plain = text.str.fullmatch(_PLAIN)
-    numbers = _floats(text.where(plain & ~doubtful))
+    numbers = text.where(plain & ~doubtful).astype("float64[pyarrow]").astype(float)
+    numbers = numbers.mask(np.isinf(numbers))
     if str(cells.name).endswith("_s"):
         clock = text[~plain].str.extract(f"^{_CLOCK}$").astype(float).dropna(subset=[2])
         numbers[clock.index] = clock.fillna(0) @ [3600, 60, 1]
@@ -51,10 +51,6 @@ def parse_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     )
     faults = "'" + strays.str[:40] + "' " + reasons.astype("str").fillna("is not a number")
     return numbers.reindex(cells.index), faults
-
-
-def _floats(text: pd.Series) -> pd.Series:
-    return text.astype("float64[pyarrow]").astype(float)
 
 
 def _without_grouping(text: pd.Series) -> pd.Series:

@@ -1,11 +1,12 @@
 """Which columns of a user's table are rated scales, and what their ends are."""
 
 import logging
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
 
-from affetto.corpora.cells import as_numbers, parse_numbers
+from affetto.corpora.cells import as_numbers
 from affetto.corpora.schemas import Scales
 from affetto.errors import DataError
 
@@ -26,19 +27,20 @@ _USUAL += [(0, 4), (0, 5), (0, 6), (-2, 2), (-3, 3), (-4, 4), (-5, 5), (-10, 10)
 _ENOUGH_VALUES = 50
 
 
-def rated_columns(table: pd.DataFrame, ignore: set[str], path: Path) -> pd.DataFrame:
+def rated_columns(table: pd.DataFrame, ignore: Collection[str], path: Path) -> pd.DataFrame:
+    """The columns of numbers that are not in `ignore`, and do not describe the listener."""
+    asides = [name for name in table if name.startswith(("confidence_", "mood_"))]
+    return numeric_columns(table, {*ignore, *LISTENER_COLUMNS, *asides}, path)
+
+
+def numeric_columns(table: pd.DataFrame, ignore: Collection[str], path: Path) -> pd.DataFrame:
     """The columns outside `ignore` that hold mostly numbers. A stray word in one is an error."""
-    rated = {}
-    for name in table.columns.difference([*ignore, *LISTENER_COLUMNS], sort=False):
-        cells = table[name]
-        if name.startswith(("confidence_", "mood_")) or cells.isna().all():
-            continue
-        if not pd.api.types.is_numeric_dtype(cells):
-            numbers, strays = parse_numbers(cells)
-            if numbers.count() < len(strays) and name not in ("valence", "arousal"):
-                continue
-        rated[name] = as_numbers(cells, path)
-    return pd.DataFrame(rated)
+    table = table.drop(columns=list(ignore), errors="ignore").dropna(axis=1, how="all")
+    for name in table.select_dtypes(exclude="number"):
+        numeric = table[name].dropna().str.fullmatch(r"\W?[\d.,\s]+%?")
+        if numeric.mean() >= 0.5 or name in ("valence", "arousal"):
+            table[name] = as_numbers(table[name], path)
+    return table.select_dtypes("number")
 
 
 def infer_scales(rated: pd.DataFrame, path: Path, *, key: str) -> Scales:

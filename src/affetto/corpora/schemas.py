@@ -87,7 +87,12 @@ def without_blanks(table: pd.DataFrame, scales: Collection[str], path: Path) -> 
 
 
 def without_repeats(
-    table: pd.DataFrame, keys: list[str], values: Collection[str], path: Path, *, average: bool
+    table: pd.DataFrame,
+    keys: list[str],
+    values: Collection[str],
+    path: Path,
+    *,
+    average: bool = False,
 ) -> pd.DataFrame:
     """One row for each value of `keys`. Rows that differ in `values` are averaged, or refused."""
     repeated = table.duplicated(keys, keep=False)
@@ -106,7 +111,7 @@ def without_repeats(
                 line,
                 name,
                 f"line {first} has the same {', '.join(keys)} and another value. Remove one of "
-                "them, or set ingestion.repeats to average",
+                "them or, for ratings, set ingestion.repeats to average",
             )
     merged = merged.drop_duplicates(keys)
     logger.warning("%s: merged %d repeated rows", path, np.sum(repeated) - len(merged))

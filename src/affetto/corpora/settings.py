@@ -19,12 +19,12 @@ Column = Annotated[str, AfterValidator(column_name)]
 
 
 class Download(Options):
-    """One file of a public corpus. Paths are relative to the corpus's folder."""
+    """One file of a public corpus. It may be a zip or tar archive."""
 
     url: str
     sha256: str | None = None
-    provides: str
-    """The file or folder that it becomes. It is not fetched where that exists."""
+    provides: list[Annotated[str, Field(pattern=r"^\w[\w .-]*$")]] = Field(min_length=1)
+    """The files or folders that it becomes. It is not fetched where they exist."""
 
 
 class Demo(Options):
@@ -43,7 +43,7 @@ class Ingestion(Options):
 
     reader: Literal["open", "demo", "emotify", "soundtracks", "deam", "songs1000"] = "open"
     folder: str | None = None
-    group_by: Column = "artist"
+    group_by: Column | None = None
     scales: dict[Column, Scale] = Field(default_factory=dict)
     curve_scales: dict[Column, Scale] = Field(default_factory=dict)
     listener_columns: list[Column] = Field(default_factory=list)

@@ -12,18 +12,28 @@ from pathlib import Path
 from typing import Any
 
 import charset_normalizer
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from affetto.corpora.cells import as_numbers, cell_error, parse_numbers
 from affetto.errors import DataError
 
 TABLE_SUFFIXES = (".csv", ".xlsx", ".tsv")
 TEXT_COLUMNS = frozenset({"track", "rater", "artist", "title", "genre", "split", "label"})
+ALIASES = {
+    **dict.fromkeys(["track_id", "trackid", "song", "song_id", "file", "filename"], "track"),
+    **dict.fromkeys(["rater_id", "raterid", "participant", "participant_id", "listener"], "rater"),
+    **{"time": "time_s", "start": "start_s", "end": "end_s"},
+}
+"""Other headers that people give to the columns of the open format."""
 MAX_BYTES = 1 << 30
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
-_BATCH_ROWS = 20_000
+# Cells move to Arrow in batches, so that few Python strings are alive at once.
+_BATCH_CELLS = 100_000
 _PADDING = " \t\r\n\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 
 # The line on which a row ends, and its cells.
@@ -53,25 +63,22 @@ def read_table(
         readings = _sheets(path) if path.suffix.lower() == ".xlsx" else _dialects(path)
         separator, header, rows = _find_header(readings, required, aliases)
         names = _check_header(header, required, aliases, path)
-        table = _collect(rows, names, path, ragged=ragged)
+        lines, columns = _collect(rows, header, names, path, ragged=ragged)
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}") from None
     except csv.Error as error:
         raise DataError(f"{path} is not a CSV table: {error}") from None
-    # Files that were joined end to end repeat their header.
-    titles = {name: cell.strip(_PADDING) for name, cell in zip(names, header[1], strict=True)}
-    table = table[~table.eq(pd.Series(titles)[table.columns]).all(axis=1)]
-    columns = {}
-    for name, cells in table.items():
-        cells.attrs["separator"] = separator
-        if name in numbers:
-            cells = as_numbers(cells, path)
-        elif name not in text:
-            parsed, strays = parse_numbers(cells)
-            cells = parsed if strays.empty else cells
-        columns[name] = cells
-    table = pd.DataFrame(columns)
+    typed = {name: cells if name in text else _plain(cells) for name, cells in columns.items()}
+    table = pa.table(typed).to_pandas().set_axis(pd.Index(lines, name="line"))
     table.attrs["separator"] = separator
+    for name, cells in typed.items():
+        if name in text or cells.type == pa.float64():
+            continue
+        if name in numbers:
+            table[name] = as_numbers(table[name], path)
+        else:
+            parsed, strays = parse_numbers(table[name])
+            table[name] = parsed if strays.empty else table[name]
     return table
 
 
@@ -158,7 +165,7 @@ def _find_header(
             if score > best_score:
                 best_score, best = score, (reading, row, itertools.chain(top[position + 1 :], rows))
             if required and score[0] == len(required) and words > 1:
-                break
+                return best
     return best
 
 
@@ -180,23 +187,40 @@ def _check_header(
     return names
 
 
-def _collect(rows: Iterator[_Row], names: list[str], path: Path, *, ragged: bool) -> pd.DataFrame:
-    """The rows as text, a batch at a time so that few Python strings are alive at once."""
+def _collect(
+    rows: Iterator[_Row], header: _Row, names: list[str], path: Path, *, ragged: bool
+) -> tuple[np.ndarray, dict[str, pa.Array]]:
+    """The lines that hold data, and the text of each named column."""
     width = len(names)
-    batches = []
-    while batch := list(itertools.islice(rows, _BATCH_ROWS)):
-        for line, cells in batch:
-            if len(cells) > width and not ragged and "".join(cells[width:]).strip():
-                raise DataError(
-                    f"{path}, line {line}: it has more cells than the header's {width}. "
-                    "Put quotes around a value that holds the separator"
-                )
-            if len(cells) != width:
-                cells[:] = (cells + [""] * width)[:width]
-        lines, grid = zip(*batch, strict=True)
-        columns = dict(enumerate(zip(*grid, strict=True)))
-        batches.append(pd.DataFrame(columns, index=list(lines), dtype="str"))
-    table = pd.concat(batches) if batches else pd.DataFrame(columns=range(width), dtype="str")
-    stripped = {name: table[at].str.strip(_PADDING) for at, name in enumerate(names) if name}
-    table = pd.DataFrame({name: cells.where(cells != "") for name, cells in stripped.items()})
-    return table.dropna(how="all").rename_axis("line")
+    lines, batches = [], [pa.array([], pa.large_string())]
+    cells: list[str] = []
+    for line, row in rows:
+        if len(row) > width and not ragged and "".join(row[width:]).strip():
+            raise DataError(
+                f"{path}, line {line}: it has more cells than the header's {width}. "
+                "Put quotes around a value that holds the separator"
+            )
+        if any(row) and row != header[1]:  # Files that were joined repeat their header.
+            lines.append(line)
+            cells += row if len(row) == width else (row + [""] * width)[:width]
+        if len(cells) >= _BATCH_CELLS:
+            batches.append(pa.array(cells, pa.large_string()))
+            cells = []
+    flat = pa.chunked_array([*batches, pa.array(cells, pa.large_string())])
+    flat = pc.utf8_trim(flat, _PADDING).combine_chunks()
+    filled = pc.not_equal(flat, "").to_numpy(zero_copy_only=False).reshape(-1, width)
+    named = [at for at, name in enumerate(names) if name]
+    kept = np.flatnonzero(filled[:, named].any(axis=1))
+    columns = {
+        names[at]: flat.take(pa.array(kept * width + at, mask=~filled[kept, at])) for at in named
+    }
+    return np.array(lines, int)[kept], columns
+
+
+def _plain(cells: pa.Array) -> pa.Array:
+    """The cells as floats if all are plain numbers (a quick test), or else unchanged."""
+    try:
+        floats = cells.cast(pa.float64())
+    except pa.ArrowInvalid:
+        return cells
+    return cells if np.isinf(floats.to_numpy(zero_copy_only=False)).any() else floats

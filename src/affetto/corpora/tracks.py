@@ -32,7 +32,7 @@ def files_by_stem(folder: Path, suffixes: Collection[str] = AUDIO_SUFFIXES) -> d
                 continue
             stem = unicodedata.normalize("NFC", path.stem)
             if stem in found:
-                raise DataError(f"{found[stem]} and {path} are both track {stem}: keep one of them")
+                raise DataError(f"{found[stem]} and {path} both stand for {stem}: keep one of them")
             found[stem] = path
     return found
 

@@ -8,8 +8,11 @@ import pandas as pd
 
 from affetto.corpora.corpus import Corpus
 from affetto.corpora.demo import ensure_demo
-from affetto.corpora.readers import deam, emotify, open_format, songs1000, soundtracks
+from affetto.corpora.download import ensure_downloaded
+from affetto.corpora.feature_table import read_feature_table
+from affetto.corpora.readers import deam, demo, emotify, open_format, songs1000, soundtracks
 from affetto.corpora.settings import Ingestion
+from affetto.corpora.tables import find_table
 from affetto.corpora.tracks import with_groups
 from affetto.errors import DataError, SettingsError
 
@@ -17,12 +20,14 @@ logger = logging.getLogger(__name__)
 
 _READERS = {
     "open": open_format,
-    "demo": open_format,
+    "demo": demo,
     "emotify": emotify,
     "soundtracks": soundtracks,
     "deam": deam,
     "songs1000": songs1000,
 }
+_FOLDERS = {reader: reader for reader in ("emotify", "soundtracks", "deam")}
+_FOLDERS["songs1000"] = "1000songs"
 
 
 def read_corpus(
@@ -35,12 +40,8 @@ def read_corpus(
     """
     if settings is None:
         settings = Ingestion.model_validate({"reader": name if name in _READERS else "open"})
-    folder = Path(raw).expanduser() / Path(settings.folder or name).expanduser()
-    if settings.reader == "demo":
-        folder = Path(store or raw) / name
-        ensure_demo(folder, settings.demo)
-    if not folder.is_dir():
-        raise DataError(f"{folder} does not exist. Put the corpus there, or set raw=FOLDER")
+    raw = Path(raw).expanduser()
+    folder = _folder(name, raw, settings, store)
     corpus = _READERS[settings.reader].read(name, folder, settings)
     tables = {
         stem: table.reset_index(drop=True)
@@ -48,7 +49,7 @@ def read_corpus(
         if (table := getattr(corpus, stem)) is not None
     }
     _check_listed(corpus.tracks, tables, folder)
-    by = _grouping(corpus.tracks, settings.group_by, name)
+    by = _grouping(corpus.tracks, settings.group_by or corpus.grouped_by, name)
     tracks = with_groups(corpus.tracks, by=by)
     logger.info(
         "%s: %d tracks in %d groups by %s, %d with audio",
@@ -58,10 +59,34 @@ def read_corpus(
         corpus,
         tracks=tracks,
         **tables,
+        features=_features(corpus, folder, raw, settings),
         grouped_by=by,
         credit=settings.credit,
-        caveat=settings.caveat,
+        caveat=f"{corpus.caveat} {settings.caveat}".strip(),
     )
+
+
+def _folder(name: str, raw: Path, settings: Ingestion, store: Path | None) -> Path:
+    if settings.reader == "demo":
+        folder = (store or raw) / name
+        ensure_demo(folder, settings.demo)
+        return folder
+    folder = raw / Path(settings.folder or _FOLDERS.get(settings.reader, name)).expanduser()
+    if settings.downloads:
+        return ensure_downloaded(folder, settings.downloads, spare=store and store / folder.name)
+    if not folder.is_dir():
+        raise DataError(f"{folder} does not exist. Put the corpus there, or set raw=FOLDER")
+    return folder
+
+
+def _features(corpus: Corpus, folder: Path, raw: Path, settings: Ingestion) -> pd.DataFrame | None:
+    path = find_table(folder, "features")
+    if settings.feature_table and not path:
+        path = raw / settings.feature_table
+        if not path.is_file():
+            logger.info("There is no table of features at %s", path)
+            return None
+    return read_feature_table(path, corpus) if path else None
 
 
 def _check_listed(tracks: pd.DataFrame, tables: dict[str, pd.DataFrame], folder: Path) -> None:

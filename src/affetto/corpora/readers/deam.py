@@ -15,7 +15,6 @@ from affetto.corpora.settings import Ingestion
 from affetto.corpora.tracks import files_by_stem, paths_of
 from affetto.errors import DataError
 
-ANNOTATIONS = "annotations"
 AUDIO = "MEMD_audio"
 
 _EACH = "annotations/annotations per each rater"

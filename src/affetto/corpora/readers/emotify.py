@@ -12,7 +12,7 @@ from affetto.corpora.tables import read_table
 from affetto.corpora.tracks import files_by_stem, paths_of
 from affetto.errors import AudioError
 
-ANNOTATIONS = "data.csv"
+_ANNOTATIONS = "data.csv"
 GEMS = (
     *("amazement", "solemnity", "tenderness", "nostalgia", "calmness"),
     *("power", "joyful_activation", "tension", "sadness"),
@@ -25,7 +25,7 @@ _COPY_OF = {"80": "54", "176": "170", "175": "172", "366": "359"}
 
 def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     """A ratings row per listening session. The released file does not say who listened."""
-    path = folder / ANNOTATIONS
+    path = folder / _ANNOTATIONS
     scales = dict.fromkeys(GEMS, (0.0, 1.0))
     table = read_table(
         path,

@@ -1,24 +1,19 @@
 """The open corpus format: what users bring and what the survey exports."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 import pandas as pd
 
 from affetto.corpora.cells import cell_error
 from affetto.corpora.corpus import Corpus
+from affetto.corpora.readers.segment_files import read_segment_files
 from affetto.corpora.scales import infer_scales, rated_columns
 from affetto.corpora.schemas import MAX_TIME_S, Scales, validate, without_blanks, without_repeats
 from affetto.corpora.settings import Ingestion
-from affetto.corpora.tables import TEXT_COLUMNS, find_table, read_table
+from affetto.corpora.tables import ALIASES, TABLE_SUFFIXES, TEXT_COLUMNS, find_table, read_table
 from affetto.corpora.tracks import files_by_stem, match_ids, paths_of
 from affetto.errors import DataError
-
-ALIASES = {
-    **dict.fromkeys(["track_id", "trackid", "song", "song_id", "file", "filename"], "track"),
-    **dict.fromkeys(["rater_id", "raterid", "participant", "participant_id", "listener"], "rater"),
-    **{"time": "time_s", "start": "start_s", "end": "end_s"},
-}
 
 _TIME = (0, MAX_TIME_S)
 _ONLY_RATER = "rater"
@@ -27,6 +22,10 @@ _ONLY_RATER = "rater"
 def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     """Read whichever of the tables the folder has."""
     paths = {stem: find_table(folder, stem) for stem in ("ratings", "curves", "segments")}
+    if (folder / "segments").is_dir():
+        if paths["segments"]:
+            raise DataError(f"{folder} has both {paths['segments'].name} and segments/: keep one")
+        paths["segments"] = folder / "segments"
     if not any(paths.values()):
         raise DataError(
             f"{folder} has no ratings.csv, curves.csv or segments.csv (or .xlsx). "
@@ -41,17 +40,17 @@ def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     if tracks is None:
         tracks = pd.DataFrame({"track": pd.concat(t["track"] for t in tables.values()).unique()})
     tracks["audio"] = paths_of(tracks["track"], audio)
-    if feature_files := files_by_stem(folder / "features", [".csv", ".xlsx", ".tsv"]):
+    if feature_files := files_by_stem(folder / "features", TABLE_SUFFIXES):
         tracks["feature_file"] = paths_of(tracks["track"], feature_files)
     return Corpus(name, tracks, **tables, scales=reader.scales, curve_scales=reader.curve_scales)
 
 
 def _tracks(path: Path, settings: Ingestion) -> pd.DataFrame:
-    text = {*TEXT_COLUMNS, "group", "recording", settings.group_by}
+    text = {*TEXT_COLUMNS, "group", "recording", settings.group_by or "artist"}
     table = read_table(path, required=["track"], text=text, aliases=ALIASES)
     table = validate(table.drop_duplicates(), path, filled=["track"], unique=["track"])
     if "split" in table:
-        table["split"] = table["split"].str.lower()
+        table["split"] = table["split"].str.lower().replace(["testing", "eval"], "test")
     return table
 
 
@@ -84,7 +83,7 @@ class _Tables:
         return table[[*keys, *self.curve_scales]].sort_values(keys)
 
     def segments(self, path: Path) -> pd.DataFrame:
-        table = self._read(path, ["start_s", "end_s"])
+        table = self._read_files(path) if path.is_dir() else self._read(path, ["start_s", "end_s"])
         table = table.assign(rater=table.get("rater", _ONLY_RATER))
         keys = ["track", "rater", "start_s", "end_s"]
         values = [name for name in ("valence", "arousal") if name in table]
@@ -103,11 +102,20 @@ class _Tables:
     def _read(self, path: Path, columns: Collection[str]) -> pd.DataFrame:
         table = read_table(path, required=["track", *columns], aliases=ALIASES)
         table = validate(table, path, filled=["track"])
+        return self._listed(table, lambda line: f"{path}, line {line}, column track")
+
+    def _read_files(self, folder: Path) -> pd.DataFrame:
+        table = read_segment_files(folder, only_rater=_ONLY_RATER)
+        return self._listed(table, table["file"].get)
+
+    def _listed(self, table: pd.DataFrame, place: Callable[[int], str]) -> pd.DataFrame:
+        """Spell each track as the corpus does. `place` says where a row came from."""
         tracks = table["track"].map(match_ids(table["track"].unique(), self._known)).astype("str")
         if self._listing and tracks.hasnans:
-            line = tracks.isna().idxmax()
-            fault = f"{table['track'][line]!r} is not listed in {self._listing.name}"
-            raise cell_error(path, line, "track", fault)
+            row = tracks.isna().idxmax()
+            raise DataError(
+                f"{place(row)}: {table['track'][row]!r} is not listed in {self._listing.name}"
+            )
         return table.assign(track=tracks.fillna(table["track"]))
 
     def _inferred(self, table: pd.DataFrame, path: Path, setting: str) -> Scales:

@@ -7,7 +7,7 @@ from affetto.corpora.readers import deam, mediaeval
 from affetto.corpora.settings import Ingestion
 from affetto.corpora.tracks import files_by_stem, paths_of
 
-ANNOTATIONS = "annotations"
+_ANNOTATIONS = "annotations"
 
 _SONGS = {
     "song_id": "track",
@@ -20,7 +20,7 @@ _SONGS = {
 
 def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     """The 744 distinct songs with the official split. DEAM's copies stand in for absent clips."""
-    annotations = folder / ANNOTATIONS
+    annotations = folder / _ANNOTATIONS
     tracks = mediaeval.read_songs(annotations / "songs_info.csv", _SONGS)
     audio = files_by_stem(folder.parent / "deam" / deam.AUDIO)
     audio |= files_by_stem(folder / "clips_45seconds")

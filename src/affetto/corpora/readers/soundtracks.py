@@ -8,7 +8,7 @@ from affetto.corpora.settings import Ingestion
 from affetto.corpora.tables import read_table
 from affetto.corpora.tracks import files_by_stem, paths_of
 
-ANNOTATIONS = "mean_ratings_set1.csv"
+_ANNOTATIONS = "mean_ratings_set1.csv"
 
 _SCALES = ("valence", "energy", "tension", "anger", "fear", "happy", "sad", "tender")
 _MISSPELT = {"The Portait of a Lady": "The Portrait of a Lady"}
@@ -17,7 +17,7 @@ _MISSPELT = {"The Portait of a Lady": "The Portrait of a Lady"}
 def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     """One ratings row per excerpt. Ids have three digits, as the audio files do."""
     scales = dict.fromkeys(_SCALES, (1.0, 9.0))
-    path = folder / ANNOTATIONS
+    path = folder / _ANNOTATIONS
     ratings = read_table(path, required=["number", *scales], text=["number"])
     ratings = validate(ratings, path, filled=["number", *scales], unique=["number"], ranges=scales)
     ratings["track"] = ratings["number"].str.zfill(3)
@@ -32,4 +32,6 @@ def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
         audio=paths_of(ratings["track"], files_by_stem(folder / "Set1")),
         recording="soundtracks:" + ratings["track"],
     )
-    return Corpus(name, tracks, ratings=ratings[["track", *scales]], scales=scales)
+    return Corpus(
+        name, tracks, ratings=ratings[["track", *scales]], scales=scales, grouped_by="film"
+    )
