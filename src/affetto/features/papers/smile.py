@@ -35,7 +35,7 @@ class OpenSmile(FramewiseSet):
     def frames(self, samples: np.ndarray) -> list[Frames]:
         smile = _extractor()
         # After digital silence, which opens most MP3s, the RASTA bands overshoot up to 100-fold.
-        start = min(np.argmax(np.abs(samples) > SILENCE_RMS), len(samples) - self.rate // 2)
+        start = min(int(np.argmax(np.abs(samples) > SILENCE_RMS)), len(samples) - self.rate // 2)
         (descriptors,) = smile(np.clip(samples[start:], -_FULL_SCALE, _FULL_SCALE), self.rate)
         values = {
             f"{_family(name)}.{name}": row
