@@ -55,8 +55,25 @@ class BundleDataset(_FileDataset):
     def preview(self) -> TablePreview:
         bundle = self.load()
         values = [getattr(bundle, field.name) for field in dataclasses.fields(bundle)]
+        values = [next(iter(v.values()), None) if isinstance(v, dict) else v for v in values]
         tables = (value for value in values if isinstance(value, pd.DataFrame))
         return _preview(next(tables, pd.DataFrame()))
+
+
+class OptionalBundleDataset(BundleDataset):
+    """A list of one bundle, or of none, which leaves no file. A node cannot return None."""
+
+    def load(self) -> list[Any]:
+        return [super().load()] if self._exists() else []
+
+    def save(self, data: list[Any]) -> None:
+        if data:
+            super().save(data[0])
+        else:
+            self._filepath.unlink(missing_ok=True)
+
+    def preview(self) -> TablePreview:
+        return _preview(pd.DataFrame({"file": [self._filepath.name], "saved": [self._exists()]}))
 
 
 class TableDataset(_FileDataset):

@@ -1,0 +1,16 @@
+"{corpus}.model_static":
+  type: affetto.datasets.local.OptionalBundleDataset
+  kind: affetto.models.regressor.Regressor
+  filepath: data/06_models/{corpus}/static.zip
+  metadata: {kedro-viz: {layer: models}}
+
+"{corpus}.runs_static":
+  type: affetto.datasets.local.BundleDataset
+  kind: affetto.evaluation.experiments.StaticRuns
+  filepath: data/07_model_output/{corpus}/runs_static.zip
+  metadata: {kedro-viz: {layer: model_output}}
+
+"{corpus}.comparison_static":
+  type: affetto.datasets.local.FigureDataset
+  filepath: data/07_model_output/{corpus}/comparison_static.json
+  metadata: {kedro-viz: {layer: reporting}}

@@ -1,0 +1,23 @@
+"""Folds that keep each group (an artist, a film, copies of one recording) together."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from affetto.errors import DataError
+
+
+def assign_folds(groups: ArrayLike, folds: int, *, seed: int) -> np.ndarray:
+    """Each row's fold. With fewer groups than `folds`, each group is a fold.
+
+    Groups go, in a seeded order, to the fold that is smallest so far. The result does not depend
+    on the order of the rows.
+    """
+    _, members, sizes = np.unique(np.asarray(groups), return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        raise DataError("the tracks all belong to one group, so they cannot be split into folds")
+    load = np.zeros(min(folds, len(sizes)))
+    fold_of_group = np.empty(len(sizes), int)
+    for group in np.random.default_rng(seed).permutation(len(sizes)):
+        fold_of_group[group] = load.argmin()
+        load[fold_of_group[group]] += sizes[group]
+    return fold_of_group[members]

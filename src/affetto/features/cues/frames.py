@@ -1,0 +1,149 @@
+"""The two spectral passes that every cue is computed from.
+
+Short frames (32 ms, 64 a second) give mel bands, for timbre, loudness and rhythm. Long frames
+(256 ms, 8 a second) give spectral peaks, for harmony. Audio is taken block by block, and only
+these reductions are kept: about 70 MB an hour.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import fft
+
+from affetto.audio.decode import Source, stream
+from affetto.errors import AudioError
+from affetto.features.cues import peaks
+from affetto.features.cues.scales import (
+    LONG_FPS,
+    LONG_SIZE,
+    RATE,
+    SHORT_FPS,
+    SHORT_SIZE,
+    mel_filters,
+)
+from affetto.features.timeline import STEP_S
+
+MIN_DURATION_S = 1.0
+# Below this power a frame is silent: absolutely (-90 dBFS), and against the loud frames (-55 dB).
+_SILENCE, _RELATIVE_SILENCE = 1e-9, 10**-5.5
+# Band levels stop this far below the track's mean power (-60 dB), where codecs differ.
+_FLOOR = 1e-6
+# A rest this long, or shorter, is part of the music.
+_LONGEST_REST_S = 1.0
+
+
+@dataclass(frozen=True)
+class Frames:
+    """Frame i of either pass is centred on (i + 0.5) / fps, and both fill whole half seconds.
+
+    mel: (short frames, 40) power in the bands of `scales.MEL_CENTRES_HZ`, adding up to the
+        mean square of the samples.
+    pitch: (long frames, 88) amplitude of the spectral peaks in each semitone from
+        `scales.LOWEST_NOTE`, after correcting the recording's tuning.
+    texture: (long frames, columns) named by `peaks.TEXTURE`.
+    detuning: (long frames,) the share of the peaks that lies between semitones.
+    """
+
+    mel: np.ndarray
+    pitch: np.ndarray
+    texture: np.ndarray
+    detuning: np.ndarray
+    duration_s: float
+
+    @cached_property
+    def steps(self) -> int:
+        return round(len(self.mel) / SHORT_FPS / STEP_S)
+
+    @cached_property
+    def power(self) -> np.ndarray:
+        return self.mel @ np.ones(self.mel.shape[1], np.float32)
+
+    @cached_property
+    def sounding(self) -> np.ndarray:
+        """1 for each short frame that belongs to the music, 0 for silence."""
+        audible = self.power[self.power > _SILENCE]
+        if len(audible) == 0:
+            raise AudioError("it is silent")
+        loud = np.partition(audible, rank := int(0.9 * len(audible)))[rank]
+        heard = np.flatnonzero(self.power > max(_SILENCE, loud * _RELATIVE_SILENCE))
+        breaks = np.flatnonzero(np.diff(heard) > _LONGEST_REST_S * SHORT_FPS)
+        mask = np.zeros(len(self.power), np.float32)
+        for first, last in zip(heard[np.r_[0, breaks + 1]], heard[np.r_[breaks, -1]], strict=True):
+            mask[first : last + 1] = 1
+        return mask
+
+    @cached_property
+    def mean_power(self) -> float:
+        return float(self.power @ self.sounding / self.sounding.sum())
+
+    @cached_property
+    def levels(self) -> np.ndarray:
+        """The mel bands in dB against the track's mean power, so the same at any gain."""
+        levels = self.mel * np.float32(1 / self.mean_power)
+        levels += np.float32(_FLOOR)
+        np.log(levels, out=levels)
+        levels *= np.float32(10 / np.log(10))
+        return levels
+
+    def per_step(self, values: np.ndarray) -> np.ndarray:
+        """Means over the sounding part of each half second, of values at any whole frame rate."""
+        grouped = values.reshape(self.steps, len(values) // self.steps, -1)
+        weights = self.sounding_at(len(values)).reshape(self.steps, 1, -1)
+        weights = weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-9)
+        return (weights @ grouped).astype(np.float32).reshape(self.steps, *values.shape[1:])
+
+    def sounding_at(self, count: int) -> np.ndarray:
+        """`sounding`, averaged down to `count` frames."""
+        return self.sounding.reshape(count, -1).mean(axis=1)
+
+
+class _Pass:
+    """Cuts a stream into Hann-windowed frames and keeps what `reduce` makes of their spectra."""
+
+    def __init__(self, size: int, fps: int, reduce: Callable[[np.ndarray], np.ndarray]) -> None:
+        self._size, self._hop, self._reduce = size, RATE // fps, reduce
+        window = np.hanning(size + 1)[:-1]
+        # Scaled so that a spectrum's power adds up to the mean square of the samples.
+        self._window = (window * np.sqrt(2 / size / (window @ window))).astype(np.float32)
+        self._pending = np.zeros((size - self._hop) // 2, np.float32)
+        self._kept: list[np.ndarray] = []
+
+    def feed(self, samples: np.ndarray) -> None:
+        self._pending = np.concatenate([self._pending, samples])
+        if len(self._pending) >= 4 * RATE:
+            self._transform()
+
+    def finish(self, padding: int) -> np.ndarray:
+        tail = np.zeros(padding + (self._size - self._hop) // 2, np.float32)
+        self._pending = np.concatenate([self._pending, tail])
+        if len(self._pending) >= self._size:
+            self._transform()
+        joined, self._kept = np.concatenate(self._kept), []
+        return joined
+
+    def _transform(self) -> None:
+        frames = np.lib.stride_tricks.sliding_window_view(self._pending, self._size)[:: self._hop]
+        self._kept.append(self._reduce(fft.rfft(frames * self._window)))
+        self._pending = self._pending[len(frames) * self._hop :]
+
+
+def _mel_bands(spectra: np.ndarray) -> np.ndarray:
+    magnitudes = np.abs(spectra)
+    return np.square(magnitudes, out=magnitudes) @ mel_filters()
+
+
+def read_frames(source: Source) -> Frames:
+    """Decode a recording once and take both passes over it."""
+    short, long = _Pass(SHORT_SIZE, SHORT_FPS, _mel_bands), _Pass(LONG_SIZE, LONG_FPS, peaks.reduce)
+    samples = 0
+    for block in stream(source, rate=RATE):
+        short.feed(block)
+        long.feed(block)
+        samples += len(block)
+    if samples < MIN_DURATION_S * RATE:
+        raise AudioError(f"it lasts {samples / RATE:.2f} s; the minimum is {MIN_DURATION_S:.0f} s")
+    padding = -samples % round(RATE * STEP_S)
+    pitch, texture, detuning = peaks.tune(long.finish(padding))
+    return Frames(short.finish(padding), pitch, texture, detuning, samples / RATE)

@@ -1,0 +1,1 @@
+"""Static regressors, sequence models, tuning and the saved-model format."""

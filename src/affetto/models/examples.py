@@ -1,0 +1,75 @@
+"""Tracks with their features and labels, ready to learn from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from affetto.models.regressor import Scaler
+
+
+@dataclass(frozen=True)
+class Examples:
+    """`features` and `labels` share their index. `groups` and `weights` are shaped (tracks,)."""
+
+    features: pd.DataFrame
+    labels: pd.DataFrame
+    groups: np.ndarray
+    weights: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def rows(self, chosen: np.ndarray) -> "Examples":
+        """The tracks where the boolean `chosen` is true."""
+        return Examples(
+            self.features[chosen], self.labels[chosen], self.groups[chosen], self.weights[chosen]
+        )
+
+    def columns(self, names: list[str]) -> "Examples":
+        return replace(self, features=self.features[names])
+
+    @cached_property
+    def scaler(self) -> Scaler:
+        return Scaler.fit(list(self.features), self.features.to_numpy(float))
+
+    @cached_property
+    def inputs(self) -> np.ndarray:
+        """The standardised features."""
+        return self.scaler.transform(self.features.to_numpy(float))
+
+    @cached_property
+    def label_mean(self) -> np.ndarray:
+        return self.labels.to_numpy(float).mean(axis=0)
+
+    @cached_property
+    def label_scale(self) -> np.ndarray:
+        return np.maximum(self.labels.to_numpy(float).std(axis=0), 1e-9)
+
+    @cached_property
+    def outputs(self) -> np.ndarray:
+        """The standardised labels."""
+        return (self.labels.to_numpy(float) - self.label_mean) / self.label_scale
+
+    @cached_property
+    def families(self) -> dict[str, np.ndarray]:
+        """The columns of each feature family."""
+        family = pd.Series([family_of(name) for name in self.features])
+        return {str(name): columns for name, columns in family.groupby(family).indices.items()}
+
+
+def family_of(feature: str) -> str:
+    """`cues/timbre` for `cues/timbre.flatness`. A user's own table counts as one family."""
+    return "table" if feature.startswith("table/") else feature.partition(".")[0]
+
+
+def weights_from_errors(labels: pd.DataFrame, errors: pd.DataFrame) -> np.ndarray:
+    """A weight per track, with mean 1: the inverse of its label noise plus the model's own error.
+
+    The noise is pooled over targets, because the error of a share depends on the share itself.
+    The model's own error is taken as a quarter of the labels' variance.
+    """
+    noise = (errors**2 / labels.var().clip(lower=1e-12)).mean(axis=1)
+    precision = 1 / (0.25 + noise.fillna(noise.max()).fillna(0).to_numpy())
+    return precision / precision.mean()

@@ -1,0 +1,135 @@
+"""A trained static model, and its saved format. Predicting needs NumPy alone.
+
+Every static model here is a sum of kernels between a track and some support vectors, so one
+class serves them all: the mean baseline has no kernel, and a linear model has a linear one.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from affetto.errors import DataError
+
+# One wild feature should not make a track unlike every other.
+_MAX_DEVIATIONS = 4.0
+_ROWS_AT_ONCE = 2048
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Standardises named features, and cuts off outliers."""
+
+    names: list[str]
+    center: np.ndarray
+    scale: np.ndarray
+
+    @classmethod
+    def fit(cls, names: list[str], values: np.ndarray) -> "Scaler":
+        spread = values.std(axis=0)
+        return cls(names, values.mean(axis=0), np.where(spread > 1e-12, spread, np.inf))
+
+    def transform(self, values: np.ndarray) -> np.ndarray:
+        return np.clip((values - self.center) / self.scale, -_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A dense layer of a learned embedding, with weights shaped (inputs, outputs)."""
+
+    weights: np.ndarray
+    bias: np.ndarray
+    activation: Literal["identity", "relu", "tanh"] = "identity"
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        summed = values @ self.weights + self.bias
+        if self.activation == "identity":
+            return summed
+        return np.tanh(summed) if self.activation == "tanh" else np.maximum(summed, 0)
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """Similarity over some columns. `gamma` is per column, so one scale suits any number."""
+
+    kind: Literal["rbf", "linear", "poly"]
+    columns: np.ndarray
+    gamma: float = 1.0
+    degree: int = 3
+
+    def __call__(self, rows: np.ndarray, support: np.ndarray) -> np.ndarray:
+        a, b = rows[:, self.columns], support[:, self.columns]
+        gamma = self.gamma / len(self.columns)
+        products = a @ b.T
+        if self.kind == "rbf":
+            distances = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * products
+            return np.exp(-gamma * np.maximum(distances, 0))
+        return gamma * products if self.kind == "linear" else (gamma * products + 1) ** self.degree
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """Prediction intervals whose width follows the predicted value. Arrays end in (targets,).
+
+    The typical error is `error_line[0] + error_line[1] * prediction`, and at least `error_line[2]`.
+    `quantiles` are the interval's two ends, in typical errors.
+    """
+
+    coverage: float
+    error_line: np.ndarray
+    quantiles: np.ndarray
+
+    @staticmethod
+    def typical_error(error_line: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+        return np.maximum(error_line[0] + error_line[1] * predictions, error_line[2])
+
+
+@dataclass(frozen=True)
+class Regressor:
+    """`coefficients` is shaped (kernels, support vectors, targets) and `bounds` (2, targets)."""
+
+    FORMAT_VERSION: ClassVar[int] = 1
+
+    targets: list[str]
+    scaler: Scaler
+    kernels: list[Kernel]
+    support: np.ndarray
+    coefficients: np.ndarray
+    intercept: np.ndarray
+    layers: list[Layer] = field(default_factory=list)
+    bounds: np.ndarray | None = None
+    intervals: Intervals | None = None
+    about: dict[str, Any] = field(default_factory=dict)
+    """Where it comes from: corpus, credit, caveat, and the feature sets with their versions."""
+
+    def predict(self, features: Mapping[str, Any] | Any) -> np.ndarray:
+        """Predictions shaped (tracks, targets), from a table or mapping of named features."""
+        if missing := [name for name in self.scaler.names if name not in features]:
+            raise DataError(f"the model needs {len(missing)} more features, such as {missing[0]}")
+        if isinstance(features, Mapping):
+            values = np.column_stack([features[name] for name in self.scaler.names])
+        else:
+            values = features[self.scaler.names].to_numpy(float)
+        rows = self.scaler.transform(values)
+        for layer in self.layers:
+            rows = layer(rows)
+        predictions = np.tile(self.intercept.astype(float), (len(rows), 1))
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            part = slice(start, start + _ROWS_AT_ONCE)
+            for kernel, coefficients in zip(self.kernels, self.coefficients, strict=True):
+                predictions[part] += kernel(rows[part], self.support) @ coefficients
+        return self._bounded(predictions)
+
+    def interval(self, predictions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The low and high ends around `predictions`."""
+        if self.intervals is None:
+            raise DataError("this model was not calibrated, so it has no intervals")
+        error = Intervals.typical_error(self.intervals.error_line, predictions)
+        low, high = (predictions + end * error for end in self.intervals.quantiles)
+        return self._bounded(np.minimum(low, predictions)), self._bounded(
+            np.maximum(high, predictions)
+        )
+
+    def _bounded(self, values: np.ndarray) -> np.ndarray:
+        return values if self.bounds is None else np.clip(values, *self.bounds)

@@ -1,0 +1,1 @@
+"""Kedro wiring and thin nodes. Each stage is written once and instantiated per corpus."""
