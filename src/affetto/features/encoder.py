@@ -12,8 +12,8 @@ import numpy as np
 from affetto.errors import SettingsError
 from affetto.extras import require
 from affetto.features.base import Features
-from affetto.features.papers.framewise import Frames, FramewiseSet, columns, moments
-from affetto.features.timeline import STEP_S, Timeline
+from affetto.features.papers.framewise import Frames, FramewiseSet, columns
+from affetto.features.timeline import STEP_S
 
 
 class Encoder(FramewiseSet):
@@ -47,11 +47,8 @@ class Encoder(FramewiseSet):
             for depth, layer in enumerate(layers)
         ]
 
-    def describe(self, timeline: Timeline, spans: np.ndarray) -> Features:
-        features: Features = {}
-        for layer, (mean, spread) in moments(timeline, spans).items():
-            features |= columns(f"{layer}.unit", mean) | columns(f"{layer}_spread.unit", spread)
-        return features
+    def summarise(self, name: str, mean: np.ndarray, deviation: np.ndarray) -> Features:
+        return columns(f"{name}.unit", mean) | columns(f"{name}_spread.unit", deviation)
 
     @property
     def _network(self) -> "_Network":

@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial.distance import pdist, squareform
-from scipy.special import expit
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.preprocessing import scale
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -97,12 +96,12 @@ class FusionAutoencoder(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        """The fused code, shaped (clips, components), between 0 and 1."""
+        """The fused code, shaped (clips, components), from -1, a unit at rest, to 1."""
         check_is_fitted(self)
         hidden = np.tanh(
             validate_data(self, X, reset=False) @ self.group_weights_ + self.group_bias_
         )
-        return expit(hidden @ self.fusion_weights_ + self.fusion_bias_)
+        return np.tanh(hidden @ self.fusion_weights_ + self.fusion_bias_)
 
     def _train(self, features: np.ndarray, membership: np.ndarray) -> list[np.ndarray]:
         """The weights and bias of both layers. `membership` is shaped (features, groups)."""
@@ -131,9 +130,9 @@ class FusionAutoencoder(TransformerMixin, BaseEstimator):
             clean = features[random.permutation(len(features))[: self._BATCH]]
             noisy = clean + self._NOISE * random.standard_normal(clean.shape, dtype=np.float32)
             hidden = torch.tanh(tensor(noisy) @ (first * own_group) + first_bias)
-            code = torch.sigmoid(hidden @ fusion + fusion_bias)
+            code = torch.tanh(hidden @ fusion + fusion_bias)
             error = (code @ decoder + decoder_bias - tensor(clean)).square().mean(0) @ importance
-            crowding = torch.nn.functional.binary_cross_entropy(code.mean(0), wanted)
+            crowding = torch.nn.functional.binary_cross_entropy((code.mean(0) + 1) / 2, wanted)
             optimiser.zero_grad()
             (error + self.sparsity * crowding).backward()
             optimiser.step()

@@ -6,7 +6,7 @@ import pytest
 from affetto.audio.decode import Samples
 from affetto.errors import AudioError
 
-SETS = ["opensmile", "songs1000", "mirtoolbox"]
+SETS = ["opensmile", "songs1000", "mirtoolbox", "harmonic"]
 SETS += ["compressibility", "band_energy", "edges", "valleys"]
 ENCODERS = ["whisper", "ast", "clap", "hubert"]
 

@@ -6,8 +6,12 @@ import pandas as pd
 import pytest
 from pytest import approx
 
+from affetto.audio.decode import Samples
+from affetto.errors import SettingsError
+from affetto.features.cache import entry_for
 from affetto.features.papers import spectra
 from affetto.features.papers.separation import chromagram, harmonic_spectrogram
+from affetto.features.papers.songs1000 import Songs1000
 
 
 def vector(features, prefix):
@@ -93,7 +97,7 @@ def test_separation_agrees_with_librosa(sounds):
 @pytest.mark.parametrize("detuning", [0, 0.4])
 def test_the_chromagram_holds_the_notes_played(sounds, detuning):
     sound = sounds.notes(60 + detuning, 67 + detuning).astype(np.float32)
-    energy = chromagram(harmonic_spectrogram(sound)).sum(axis=0)
+    energy = np.square(chromagram(harmonic_spectrogram(sound))).sum(axis=0)
     assert energy[[0, 7]] / energy.sum() == approx(0.5, abs=0.04)
 
 
@@ -150,3 +154,29 @@ def test_opensmile_agrees_with_the_features_of_deam(feature_set, shared_data):
     names = table.columns.str.replace("pcm_fftMag_mfcc", "mfcc").str.replace("_amean", "_mean")
     distance = (table.loc[1016] - [ours[name] for name in names]).abs() / table.std()
     assert distance.median() < 0.05
+
+
+def test_chords_count_by_duration_and_ignore_drums(features_of, sounds):
+    chords = np.concatenate(
+        [sounds.notes(48, 64, 67, seconds=6), sounds.notes(50, 65, 69, seconds=2)]
+    )
+    features = features_of("harmonic", chords + sounds.clicks(bpm=180, seconds=8))
+    assert len(features) == 6 + 9
+    assert features["chords.major"] == approx(0.75, abs=0.05)
+    assert features["chords.minor"] == approx(0.25, abs=0.05)
+
+
+def test_intervals_count_by_loudness_and_include_inversions(features_of, sounds):
+    fifth, tritone = sounds.notes(60, 67), sounds.notes(62, 68) / 3
+    features = features_of("harmonic", np.concatenate([fifth, tritone]))
+    assert features["intervals.fourth"] == approx(0.75, abs=0.05)
+    assert features["intervals.tritone"] == approx(0.25, abs=0.05)
+
+
+def test_a_choice_of_families_shares_the_cache(feature_set, features_of, sounds, tmp_path):
+    whole, part = feature_set("songs1000"), feature_set("songs1000_shape")
+    (tmp_path / "a.wav").write_bytes(b"any content")
+    assert len({entry_for(tmp_path / "a.wav", chosen, tmp_path) for chosen in (whole, part)}) == 1
+    assert len(features_of("songs1000_shape", sounds.noise())) == 2 * 4
+    with pytest.raises(SettingsError, match="no 'mfc'; it has mfcc, contrast"):
+        Songs1000(families=["mfc"]).describe_clip(whole.measure(Samples(sounds.noise(), 8000)))

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from pydantic import Field
 
 from affetto.audio.decode import Source, stream
-from affetto.errors import AudioError
+from affetto.errors import AudioError, SettingsError
 from affetto.features.base import Features, FeatureSet
 from affetto.features.timeline import STEP_S, Timeline
 
@@ -32,6 +33,9 @@ class FramewiseSet(FeatureSet):
 
     A recording is measured piece by piece, so memory does not grow with its samples.
     """
+
+    families: tuple[str, ...] | None = Field(default=None, min_length=1, exclude=True)
+    """Give only these families. All are measured, so every choice shares one cache entry."""
 
     @property
     @abstractmethod
@@ -72,17 +76,22 @@ class FramewiseSet(FeatureSet):
 
     def describe(self, timeline: Timeline, spans: np.ndarray) -> Features:
         features: Features = {}
-        for name, (mean, deviation) in moments(timeline, spans).items():
-            features |= columns(f"{name}_mean", mean) | columns(f"{name}_std", deviation)
-        return features
+        for name, value in timeline.means(spans).items():
+            mean, square = value[:, 0], value[:, 1]
+            features |= self.summarise(name, mean, np.sqrt(np.maximum(square - mean**2, 0)))
+        if self.families is None:
+            return features
+        family = {name: name.partition(".")[0] for name in features}
+        if unknown := set(self.families) - set(family.values()):
+            raise SettingsError(
+                f"families: {type(self).__name__} has no {min(unknown)!r}; "
+                f"it has {', '.join(dict.fromkeys(family.values()))}"
+            )
+        return {name: value for name, value in features.items() if family[name] in self.families}
 
-
-def moments(timeline: Timeline, spans: np.ndarray) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Each descriptor's mean and standard deviation over its frames, shaped (spans, ...)."""
-    return {
-        name: (value[:, 0], np.sqrt(np.maximum(value[:, 1] - value[:, 0] ** 2, 0)))
-        for name, value in timeline.means(spans).items()
-    }
+    def summarise(self, name: str, mean: np.ndarray, deviation: np.ndarray) -> Features:
+        """The features of one descriptor, from its moments shaped (spans,) or (spans, n)."""
+        return columns(f"{name}_mean", mean) | columns(f"{name}_std", deviation)
 
 
 def columns(name: str, values: np.ndarray) -> Features:

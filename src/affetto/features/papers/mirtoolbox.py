@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 import soxr
 
+from affetto.features.harmonic import harmonic_change
 from affetto.features.papers import spectra
 from affetto.features.papers.framewise import Frames, FramewiseSet
 from affetto.features.papers.separation import chromagram, harmonic_spectrogram
@@ -146,9 +147,8 @@ def _tonality(harmonic: Spectrogram) -> list[Frames]:
     """Harmony in frames of 200 ms (thesis 3.5.1) and in windows of 3 s (6.5.1)."""
     from scipy.ndimage import uniform_filter1d
 
-    energy = chromagram(harmonic)
-    chroma = librosa().util.normalize(np.sqrt(energy), axis=1)
-    window = round(_HIGH_LEVEL_WINDOW_S * RATE / harmonic.hop)
+    chroma = librosa().util.normalize(chromagram(harmonic), axis=1)
+    window = round(_HIGH_LEVEL_WINDOW_S * harmonic.fps)
     # Frames overlap fourfold, so every fourth is enough for the key.
     mode, clarity = _keys(chroma[::4])
     scale, stability = _keys(uniform_filter1d(chroma, window, axis=0)[::4])
@@ -158,7 +158,10 @@ def _tonality(harmonic: Spectrogram) -> list[Frames]:
         "tonality.scale": scale,
         "tonality.stability": stability,
     }
-    framewise = {"chroma.pitch_class": chroma}  # HCDF
+    framewise = {
+        "chroma.pitch_class": chroma,
+        "tonality.hcdf": harmonic_change(chroma, fps=harmonic.fps),
+    }
     return [Frames(harmonic.times, framewise), Frames(harmonic.times[::4], keys)]
 
 

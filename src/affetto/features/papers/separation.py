@@ -23,18 +23,20 @@ def harmonic_spectrogram(samples: np.ndarray) -> Spectrogram:
     return Spectrogram(np.ascontiguousarray(magnitude * mask), _SIZE, _HOP)
 
 
-def chromagram(spectrum: Spectrogram) -> np.ndarray:
-    """The energy of each pitch class from C on, shaped (frames, 12), corrected for tuning."""
+def chromagram(
+    spectrum: Spectrogram, *, low_hz: float = LOWEST_HZ, high_hz: float = HIGHEST_HZ
+) -> np.ndarray:
+    """The amplitude of each pitch class from C on, shaped (frames, 12), corrected for tuning."""
     # librosa infers the frame's size from the number of bins, so those cut off are put back.
     bins = librosa().util.fix_length(spectrum.magnitude.T, size=spectrum.size // 2 + 1, axis=0)
     with warnings.catch_warnings():
         # Without any pitch, librosa rightly assumes standard tuning.
         warnings.filterwarnings("ignore", "Trying to estimate tuning")
         tuning = librosa().estimate_tuning(S=bins, sr=RATE)
-    used = spectrum.frequencies >= LOWEST_HZ
+    used = (spectrum.frequencies >= low_hz) & (spectrum.frequencies < high_hz)
     # Each bin counts for one pitch class. Overlapping filters would pass for minor seconds.
     classes = np.rint(librosa().hz_to_midi(spectrum.frequencies[used]) - tuning).astype(int) % 12
-    return spectrum.power[:, used] @ np.eye(12, dtype=np.float32)[classes]
+    return np.sqrt(spectrum.power[:, used] @ np.eye(12, dtype=np.float32)[classes])
 
 
 def _median_along_rows(values: np.ndarray) -> np.ndarray:

@@ -54,6 +54,11 @@ class Spectrogram:
     hop: int
 
     @property
+    def fps(self) -> float:
+        """Frames per second."""
+        return RATE / self.hop
+
+    @property
     def times(self) -> np.ndarray:
         """The centre of each frame in seconds."""
         return np.arange(len(self.magnitude)) * self.hop / RATE
