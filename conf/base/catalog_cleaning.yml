@@ -20,6 +20,12 @@
   filepath: data/08_reporting/{corpus}/annotations.csv
   metadata: {kedro-viz: {layer: reporting}}
 
+"{corpus}.raters":
+  type: affetto.datasets.local.TableDataset
+  filepath: data/08_reporting/{corpus}/raters.csv
+  optional: true
+  metadata: {kedro-viz: {layer: reporting}}
+
 "{corpus}.ratings_sections":
   type: affetto.datasets.local.BundleDataset
   kind: affetto.reports.sections.Sections

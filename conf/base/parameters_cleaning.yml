@@ -4,7 +4,6 @@ cleaning:
   max_gap_s: 10
   # In this order. Switch one with --params cleaning.steps.<name>.enabled=true
   steps:
-    duplicate_rows: {type: affetto.annotations.steps.DuplicateRows, enabled: true}
     swapped_labels: {type: affetto.annotations.steps.SwappedLabels, enabled: false}
     drop_disliked: {type: affetto.annotations.steps.DropDisliked, enabled: false}
     fleiss_filter: {type: affetto.annotations.steps.FleissFilter, enabled: false, min_kappa: 0}
@@ -14,20 +13,23 @@ cleaning:
     cronbach_filter:
       {type: affetto.annotations.steps.CronbachFilter, enabled: false, min_alpha: 0.6, combine: mean}
     bias_shift: {type: affetto.annotations.steps.BiasShift, enabled: false, target: song}
-  static_average: mean
-  curve_average: mean
+  static_average: mean  # or per_choice, glad, consensus
+  curve_average: consensus  # or mean
+  analysis:
+    factors: null  # How many to extract; by default the median of the tests' advice.
+    genre_tracks: null  # Alpha by genre uses so many of the most rated tracks; by default all.
+    holdout_folds: 5  # For judging the consensus; 0 skips that.
 
 corpora:
   emotify:
     cleaning:
+      analysis: {factors: 3, genre_tracks: 15}  # The thesis's three factors, and its subset A.
       steps:
         drop_disliked: {enabled: true}
         fleiss_filter: {enabled: true}
   deam:
     cleaning:
       steps:
-        # A few workers rated a song twice, and the published means count both answers.
-        duplicate_rows: {enabled: false}
         swapped_labels: {enabled: true}
         # The full songs of 2015 were the test set, which the selection did not touch.
         rater_filter: {exempt: ["2015"]}

@@ -80,6 +80,28 @@ def oneway_icc(ratings: pd.Series, items: pd.Series) -> tuple[float, float]:
     return float(single), float(ratio(between - within, between, 0.0))
 
 
+def per_track_icc(answers: pd.DataFrame, tracks: pd.Series) -> pd.Series:
+    """Per track, ICC(1) of its sessions' profiles over the scales (thesis 2.7.5)."""
+    rows = pd.Series(tracks.groupby(tracks, sort=False).indices, dtype=object)
+    values, result = answers.to_numpy(float), pd.Series(np.nan, rows.index)
+    for _, alike in rows.groupby(rows.map(len)):
+        result[alike.index] = icc(values[np.stack(alike)], model="oneway")
+    return result
+
+
+def crossed(ratings: pd.DataFrame, scale: str) -> np.ndarray | None:
+    """The table (raters, tracks), if the same raters all rated at least half of the tracks."""
+    if "rater" not in ratings:
+        return None
+    rated = ratings.dropna(subset=["rater", scale])
+    tracks = rated["track"].nunique()
+    if not 0 < rated["rater"].nunique() * tracks <= 2 * len(rated):
+        return None
+    table = rated.pivot_table(scale, "rater", "track").to_numpy()
+    _, raters, items = complete(table)
+    return table if raters > 1 and items >= max(2, tracks / 2) else None
+
+
 def kendall_w(values: np.ndarray) -> np.ndarray:
     """Kendall's coefficient of concordance, corrected for ties."""
     table, raters, items = complete(values)

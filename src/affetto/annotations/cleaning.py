@@ -1,13 +1,16 @@
 """From a corpus's ratings to labels: resample, run the steps in order, average."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from affetto.annotations import averaging
+from affetto.annotations.consensus import fit_consensus
+from affetto.annotations.glad import glad
 from affetto.annotations.labels import Labels
+from affetto.annotations.levels import fit_ratings
 from affetto.annotations.panel import Panel
 from affetto.annotations.steps import Step
 from affetto.annotations.study import Study
@@ -19,11 +22,21 @@ from affetto.options import Options, build
 class Recipe(Options):
     """How to clean. Each entry of `steps` names a `Step` by `type`, and gives its options."""
 
-    rate_hz: int = Field(2, ge=1, le=10)
-    max_gap_s: float = Field(10.0, gt=0)
+    rate_hz: int = Field(default=2, ge=1, le=10)
+    max_gap_s: float = Field(default=10.0, gt=0)
     steps: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    static_average: Literal["mean", "per_choice"] = "mean"
-    curve_average: Literal["mean"] = "mean"
+    static_average: Literal["mean", "per_choice", "glad", "consensus"] = "mean"
+    curve_average: Literal["consensus", "mean"] = "consensus"
+
+    @model_validator(mode="after")
+    def _known_steps(self) -> Self:
+        typed = [name for name, entry in self.steps.items() if "type" in entry]
+        for name in self.steps.keys() - typed:
+            raise SettingsError(
+                f"cleaning.steps.{name}: there is no such step; choose from {', '.join(typed)}"
+            )
+        self.enabled_steps()
+        return self
 
     def enabled_steps(self) -> dict[str, Step]:
         steps = {name: build(self.steps, name, Step, key="cleaning.steps") for name in self.steps}
@@ -102,14 +115,24 @@ def _static_labels(study: Study, recipe: Recipe) -> tuple[pd.DataFrame, pd.DataF
     # A rejected track keeps a label, from all its sessions if none is left.
     ratings = ratings[ratings["kept"] | ~ratings.groupby("track")["kept"].transform("any")]
     answers, boxes = ratings[study.scales], study.tick_boxes
-    if recipe.static_average == "per_choice":
-        if not boxes:
-            raise SettingsError(
-                f"cleaning.static_average: {recipe.static_average} needs scales answered with "
-                f"0 or 1, and {study.corpus.name} has none"
-            )
+    method = recipe.static_average
+    if method in ("per_choice", "glad") and not boxes:
+        raise SettingsError(
+            f"cleaning.static_average: {method} needs scales answered with 0 or 1, "
+            f"and {study.corpus.name} has none"
+        )
+    if method == "per_choice":
         answers[boxes] = averaging.per_choice(answers[boxes])
-    return averaging.mean_ratings(answers, ratings["track"])
+    labels, error = averaging.mean_ratings(answers, ratings["track"])
+    if method == "glad":
+        probability = glad(ratings, boxes).probability
+        labels[boxes], error[boxes] = probability, (probability * (1 - probability)) ** 0.5
+    if method == "consensus":
+        for scale in error.dropna(axis=1, how="all"):
+            fitted = fit_ratings(ratings, scale)[0]
+            labels[scale] = fitted["level"].clip(*study.corpus.scales[scale])
+            error[scale] = fitted["error"]
+    return labels, error
 
 
 def _without_holes(study: Study, static: pd.DataFrame) -> tuple[Study, pd.DataFrame]:
@@ -132,7 +155,12 @@ def _curve_labels(before: Study, after: Study, recipe: Recipe) -> pd.DataFrame:
 
 def _scale_labels(scale: str, before: Study, panel: Panel, recipe: Recipe) -> pd.DataFrame:
     keys = ["track", "time_s"]
-    table = averaging.mean_curves(panel)[[*keys, "value", "error"]].merge(
+    if recipe.curve_average == "consensus" and panel.has_several_raters:
+        consensus = fit_consensus(panel)
+        table = panel.per_time({"value": consensus.values, "error": consensus.errors})
+    else:
+        table = averaging.mean_curves(panel).drop(columns="sd")
+    table = table.merge(
         averaging.mean_curves(before.panels[scale]), on=keys, suffixes=("", "_plain")
     )
     # Where a filter has left no rater, the plain mean stands in.

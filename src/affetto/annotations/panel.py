@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from affetto.annotations import masked
 from affetto.corpora.corpus import Corpus
 from affetto.errors import DataError
 
@@ -36,6 +37,11 @@ class Panel:
     raters: pd.Index
     rate_hz: int
     stacks: list[Stack]
+
+    @property
+    def has_several_raters(self) -> bool:
+        """Whether any two raters can be compared."""
+        return any((masked.count(stack.values, -2) > 1).any() for stack in self.stacks)
 
     def with_values(self, change: Callable[[Stack], np.ndarray]) -> "Panel":
         return replace(self, stacks=[replace(stack, values=change(stack)) for stack in self.stacks])

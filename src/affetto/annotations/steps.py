@@ -31,24 +31,6 @@ class Step(Options):
         raise NotImplementedError(f"{type(self).__name__} must define apply")
 
 
-class DuplicateRows(Step):
-    """Count once a row that repeats a named rater's answer in every column.
-
-    Another answer by the same rater is another session, and so is every row without a rater.
-    """
-
-    corrects = True
-
-    def apply(self, study: Study, name: str) -> Study:
-        ratings = study.ratings
-        if "rater" not in ratings:
-            return study
-        repeated = ratings["rater"].notna() & ratings.duplicated()
-        counts = ratings.loc[repeated, "track"].value_counts(sort=False)
-        study = replace(study, ratings=ratings[~repeated])
-        return study.logged(name, "ratings", "rows", counts, "the row is there twice")
-
-
 class SwappedLabels(Step):
     """Exchange static valence and arousal in each subset whose curves show them swapped."""
 
@@ -92,7 +74,7 @@ class DropDisliked(Step):
 class FleissFilter(Step):
     """Reject the tracks whose Fleiss' kappa is below `min_kappa` (thesis 3.3)."""
 
-    min_kappa: float = Field(0.0, ge=-1, le=1)
+    min_kappa: float = Field(default=0.0, ge=-1, le=1)
 
     def lacks(self, study: Study) -> str | None:
         return None if len(study.tick_boxes) > 1 else "two scales answered with 0 or 1"
@@ -114,7 +96,7 @@ class CurveStep(Step):
 class Orientation(CurveStep):
     """Drop the first `seconds`, in which raters are still finding their place (thesis 4.4.3)."""
 
-    seconds: float = Field(15.0, ge=0)
+    seconds: float = Field(default=15.0, ge=0)
 
     def apply(self, study: Study, name: str) -> Study:
         panels = {}
@@ -142,8 +124,8 @@ class RaterFilter(CurveFilter):
     A flat curve counts as uncorrelated. A track is rejected if any scale has too few curves left.
     """
 
-    min_r: float = Field(0.1, ge=-1, le=1)
-    min_raters: int = Field(5, ge=1)
+    min_r: float = Field(default=0.1, ge=-1, le=1)
+    min_raters: int = Field(default=5, ge=1)
 
     def apply(self, study: Study, name: str) -> Study:
         panels = {}
@@ -172,7 +154,7 @@ class CronbachFilter(CurveFilter):
     `combine` says whether that is the `mean` of the scales' alphas or their `min`.
     """
 
-    min_alpha: float = Field(0.6, le=1)
+    min_alpha: float = Field(default=0.6, le=1)
     combine: Literal["mean", "min"] = "mean"
 
     def apply(self, study: Study, name: str) -> Study:

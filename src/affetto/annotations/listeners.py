@@ -1,0 +1,88 @@
+"""The listener columns of a ratings table, in the forms that the tests need.
+
+Each function returns a value per session, missing where the listener or the corpus gave none.
+"""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from affetto.annotations.study import Study
+from affetto.errors import DataError
+
+MAX_CATEGORIES = 12
+_SEPARATORS = r"\s*[|;,]\s*"
+
+
+def numbers(ratings: pd.DataFrame, column: str) -> pd.Series:
+    """An answer that is not a number, such as "rather not say", counts as no answer."""
+    return pd.to_numeric(_column(ratings, column), errors="coerce").astype(float)
+
+
+def words(table: pd.DataFrame, column: str) -> pd.Series:
+    """Trimmed text in lower case."""
+    values = _column(table, column)
+    if pd.api.types.is_numeric_dtype(values):
+        values = values.astype(float).map("{:g}".format, na_action="ignore")
+    return values.astype("str").str.strip().str.lower().replace("", np.nan)
+
+
+def levels(ratings: pd.DataFrame, column: str) -> pd.Series:
+    """Categories, or numbers where there are more than twelve different ones."""
+    if numbers(ratings, column).nunique() > MAX_CATEGORIES:
+        return numbers(ratings, column)
+    return _commonest(words(ratings, column), MAX_CATEGORIES)
+
+
+def genre(study: Study, *, most: int = 8, min_tracks: int = 3) -> pd.Series:
+    """The track's genre, if it is one of the commonest."""
+    genres = words(study.corpus.tracks.set_index("track"), "genre")
+    genres = genres.where(genres.map(genres.value_counts()) >= min_tracks)
+    return study.ratings["track"].map(_commonest(genres, most)).astype("str")
+
+
+def liking(ratings: pd.DataFrame) -> pd.Series:
+    """The column `liking`, or else 1 for `liked`, -1 for `disliked` and 0 for neither."""
+    if "liking" in ratings:
+        return numbers(ratings, "liking")
+    return numbers(ratings, "liked").sub(numbers(ratings, "disliked"), fill_value=0)
+
+
+def disliked(ratings: pd.DataFrame) -> pd.Series:
+    return numbers(ratings, "disliked") == 1
+
+
+def hour(ratings: pd.DataFrame) -> pd.Series:
+    """The whole hour of `time_of_day`, which is in hours or a clock time such as 21:30."""
+    leading = words(ratings, "time_of_day").str.extract(r"^(\d{1,2})(?:[.:,][\d:.]*)?$")[0]
+    hours = pd.to_numeric(leading).astype(float)
+    return hours.where(hours <= 24) % 24
+
+
+def prefers_genre(study: Study) -> pd.Series:
+    """1 where the track's genre is among the listener's `preferred_genres`, and otherwise 0."""
+    preferred = words(study.ratings, "preferred_genres").str.split(_SEPARATORS, regex=True)
+    named = preferred.explode()
+    match = named == genre(study).reindex(named.index)
+    return match.groupby(level=0).any().astype(float).where(preferred.notna())
+
+
+def ticks_by_position(ratings: pd.DataFrame, boxes: list[str]) -> np.ndarray:
+    """How often the button at each position was ticked. `button_order` lists the boxes."""
+    orders = words(ratings, "button_order")
+    counts = np.zeros(len(boxes), int)
+    for order, ticks in ratings[boxes].groupby(orders).sum().iterrows():
+        names = [name.replace(" ", "_") for name in re.split(_SEPARATORS, order)]
+        if sorted(names) != sorted(boxes):
+            raise DataError(f"button_order {order!r} must name each of {', '.join(boxes)} once")
+        counts += ticks[names].to_numpy(int)
+    return counts
+
+
+def _column(table: pd.DataFrame, column: str) -> pd.Series:
+    return table[column] if column in table else pd.Series(np.nan, table.index)
+
+
+def _commonest(values: pd.Series, most: int) -> pd.Series:
+    return values.where(values.isin(values.value_counts().index[:most]))
