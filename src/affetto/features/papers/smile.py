@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from affetto.extras import require
 from affetto.features.papers.framewise import SILENCE_RMS, Frames, FramewiseSet
@@ -28,9 +29,12 @@ class OpenSmile(FramewiseSet):
 
     version: ClassVar[int] = 1
 
+    sample_rate: int = Field(default=44100, ge=16000, le=48000)
+    """DEAM's features were measured at the default. At 16000 it is over three times as fast."""
+
     @property
     def rate(self) -> int:
-        return 44100
+        return self.sample_rate
 
     def frames(self, samples: np.ndarray) -> list[Frames]:
         smile = _extractor()
