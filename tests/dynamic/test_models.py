@@ -14,6 +14,7 @@ from affetto.models.sequence.boosting import (
     LeastSquaresBoosting,
     SingleFeatureFilters,
 )
+from affetto.models.sequence.contour import LevelAndContour
 from affetto.models.sequence.fields import Chains, NeuralField, RandomField, likeliest_curve
 from affetto.models.sequence.filters import moving_average
 from affetto.models.sequence.kalman import KalmanFilter, track_state
@@ -46,6 +47,8 @@ def planted(count, seed, *, features=6):
 QUICK = {"excerpt_s": 10, "epochs": 12, "learning_rate": 0.02, "input_noise": 0.1}
 SVM = SupportVectorRegression(max_rows=500)
 MODELS = {
+    "default": LevelAndContour(),
+    "context": LinearRegression(context=True),
     "linear": LinearRegression(),
     "smoothed": LinearRegression(penalty=0.1, smooth_s=5),
     "selected": LinearRegression(select=2),

@@ -13,6 +13,7 @@ import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt
 
 from affetto.errors import DataError
+from affetto.features.context import with_context
 from affetto.features.timeline import STEP_S
 from affetto.models.sequence.filters import moving_average
 from affetto.models.sequence.moments import Moments
@@ -53,6 +54,9 @@ class SequenceModel(Options):
     select: PositiveInt | None = None
     """Keep this many features, chosen for each target separately (thesis 4.8)."""
 
+    context: bool = False
+    """Add each feature's moving average and autoregressive filter as features (thesis 4.8.2)."""
+
     smooth_s: NonNegativeFloat = 0.0
     """Width of a centred moving average over the predictions."""
 
@@ -74,14 +78,18 @@ class SequenceModel(Options):
         if (fewest := min(len(songs.of_target(target)) for target in targets)) < MIN_SONGS:
             raise DataError(f"a model needs {MIN_SONGS} rated songs to learn from; got {fewest}")
         state = _scaling(songs.features)
-        songs = replace(songs, features=[_standardise(state, table) for table in songs.features])
+        songs = replace(
+            songs,
+            features=[self._inputs(state, table) for table in songs.features],
+            names=songs.names and songs.names * (3 if self.context else 1),
+        )
         if self._at_once:
             return state | nest("all", self.learn(songs, training))
         for target in targets:
             one = songs.of_target(target)
             if self.select:
                 columns = state[f"columns{target}"] = Moments.of(one.rated()).best(self.select)
-                one = replace(one, features=[table[:, columns] for table in one.features])
+                one = one.columns(columns)
             if self.joint:
                 one = replace(one, curves=[curve[:, None] for curve in one.curves])
             state |= nest(f"target{target}", self.learn(one, training.of_part(f"target{target}")))
@@ -89,7 +97,7 @@ class SequenceModel(Options):
 
     def predict(self, state: State, features: np.ndarray) -> np.ndarray:
         """Curves shaped (steps, targets) for features shaped (steps, features)."""
-        features = _standardise(state, features)
+        features = self._inputs(state, features)
         if self._at_once:
             curves = self.apply(part(state, "all"), features)
         else:
@@ -106,11 +114,17 @@ class SequenceModel(Options):
 
     def held_out(self, songs: Songs, training: Training, *, folds: int) -> list[np.ndarray]:
         """Each training song's curve from a fit that saw none of its group, for a second stage."""
-        curves = {}
+        curves: dict[int, np.ndarray] = {}
         for fitting, validating in songs.splits(folds, seed=training.seed):
             state = self.learn(songs.take(fitting), training)
             curves |= {i: self.apply(state, songs.features[i]) for i in validating}
         return [curves[i] for i in range(len(songs))]
+
+    def _inputs(self, state: State, features: np.ndarray) -> np.ndarray:
+        scaled = np.subtract(features, state["mean"], dtype=np.float32)
+        scaled *= state["gain"]
+        np.clip(scaled, -_LIMIT_SD, _LIMIT_SD, out=scaled)
+        return with_context(scaled).astype(np.float32) if self.context else scaled
 
     @property
     def _at_once(self) -> bool:
@@ -134,9 +148,3 @@ def _scaling(tables: list[np.ndarray]) -> State:
     varies = spread > 1e-6 * np.abs(mean) + 1e-30
     gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
     return {"mean": mean.astype(np.float32), "gain": gain.astype(np.float32)}
-
-
-def _standardise(state: State, features: np.ndarray) -> np.ndarray:
-    scaled = np.subtract(features, state["mean"], dtype=np.float32)
-    scaled *= state["gain"]
-    return np.clip(scaled, -_LIMIT_SD, _LIMIT_SD, out=scaled)

@@ -14,7 +14,7 @@ class LeastSquaresBoosting(SequenceModel):
 
     smooth_s: NonNegativeFloat = 10.0
     trees: PositiveInt = 150
-    depth: int = Field(3, ge=1, le=12)
+    depth: int = Field(default=3, ge=1, le=12)
     learning_rate: PositiveFloat = 0.05
     max_rows: PositiveInt = 5000
 
@@ -59,8 +59,8 @@ class SingleFeatureFilters(SequenceModel):
     """Boosting in which each round filters the one feature that best explains the residual."""
 
     rounds: PositiveInt = 40
-    learning_rate: float = Field(0.2, gt=0, le=1)
-    lags_s: tuple[NonNegativeFloat, ...] = Field((0, 1, 2, 4, 6, 9), min_length=1)
+    learning_rate: float = Field(default=0.2, gt=0, le=1)
+    lags_s: tuple[NonNegativeFloat, ...] = Field(default=(0, 1, 2, 4, 6, 9), min_length=1)
     """The filter's taps: how long ago each one reads the feature."""
 
     def learn(self, songs: Songs, training: Training) -> State:
@@ -105,7 +105,7 @@ class Combination(SequenceModel):
     joint = True
 
     def learn(self, songs: Songs, training: Training) -> State:
-        state = {}
+        state: State = {}
         for name, model in self._members.items():
             state |= nest(name, model.fit(songs, training))
         return state

@@ -33,6 +33,13 @@ class _Network(nn.Module):
             inputs = size * (2 if options.bidirectional else 1)
         self.output = nn.Linear(inputs, outputs)
 
+    def initialise(self, seed: int) -> None:
+        """Draw the weights from a generator of their own, as folds train in parallel threads."""
+        generator = torch.Generator().manual_seed(seed)
+        for weights in self.parameters():
+            reach = weights.shape[-1] ** -0.5
+            nn.init.uniform_(weights, -reach, reach, generator=generator)
+
     def forward(self, excerpts: torch.Tensor) -> torch.Tensor:
         for layer in self.layers:
             excerpts = layer(excerpts)[0]
@@ -50,12 +57,12 @@ def train(options: "Lstm", fitting: Songs, validating: Songs, training: Training
     key = _fingerprint(options, fitting, validating, training.seed)
     weights: State = {}
     for depth in range(1 if options.pretrain else len(options.layers), len(options.layers) + 1):
-        torch.manual_seed(training.seed + depth)
-        network = _Network(options, depth, fitting.features[0].shape[1], len(centre)).to(_DEVICE)
+        network = _Network(options, depth, fitting.features[0].shape[1], len(centre))
+        network.initialise(training.seed + depth)
         network.layers.load_state_dict(_tensors(part(weights, "layers")), strict=False)
         checkpoint = training.checkpoints and training.checkpoints / f"{key}-{depth}.npz"
         stage = training.of_part(f"layers{depth}")
-        weights = _descend(network, options, fitting, validating, stage, checkpoint)
+        weights = _descend(network.to(_DEVICE), options, fitting, validating, stage, checkpoint)
     return nest("weights", weights) | {"centre": centre, "spread": spread}
 
 

@@ -17,7 +17,7 @@ from affetto.models.sequence.songs import Songs
 class Lstm(SequenceModel):
     """Stacked LSTM or BLSTM layers with a linear output, stopped early on an inner fold."""
 
-    layers: tuple[PositiveInt, ...] = Field((32,), min_length=1)
+    layers: tuple[PositiveInt, ...] = Field(default=(32,), min_length=1)
     bidirectional: bool = False
     pretrain: bool = False
     """Train the first layer alone, then add one layer at a time and train again."""
@@ -27,12 +27,12 @@ class Lstm(SequenceModel):
     """`ccc` adds one minus each excerpt's concordance to the squared error."""
     learning_rate: PositiveFloat = 0.003
     weight_decay: NonNegativeFloat = 0.1
-    excerpt_s: float = Field(30.0, ge=STEP_S)
+    excerpt_s: float = Field(default=30.0, ge=STEP_S)
     """The length of the excerpts that the network trains on and is run on."""
     batch: PositiveInt = 32
     epochs: PositiveInt = 40
     patience: PositiveInt = 5
-    inner_folds: int = Field(5, ge=2)
+    inner_folds: int = Field(default=5, ge=2)
     """One of this many folds of the training songs decides when to stop."""
 
     joint = True
@@ -52,7 +52,7 @@ class MultiScaleFusion(SequenceModel):
     """
 
     network: Lstm = Lstm(bidirectional=True)
-    scales_s: tuple[PositiveFloat, ...] = Field((5, 10, 15, 30), min_length=1)
+    scales_s: tuple[PositiveFloat, ...] = Field(default=(5, 10, 15, 30), min_length=1)
     hidden: PositiveInt = 64
     """Random tanh units of the extreme learning machine, of which only the output is learnt."""
     penalty: PositiveFloat = 0.1
@@ -62,7 +62,7 @@ class MultiScaleFusion(SequenceModel):
 
     def learn(self, songs: Songs, training: Training) -> State:
         splits = songs.splits(self.network.inner_folds, seed=training.seed)
-        state = {}
+        state: State = {}
         for index, network in enumerate(self._scales):
             fitting, validating = map(songs.take, splits[index % len(splits)])
             learnt = _networks().train(network, fitting, validating, training.of_part(f"s{index}"))

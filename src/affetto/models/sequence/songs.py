@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from affetto.evaluation.splits import assign_folds
+
 
 @dataclass(frozen=True)
 class Songs:
@@ -13,11 +15,13 @@ class Songs:
     features: arrays shaped (steps, features).
     curves: arrays shaped (steps, targets), or (steps,) for one target. NaN where not rated.
     groups: for each song, what an inner split must keep together.
+    names: of the features, as `family.feature`, where they are known.
     """
 
     features: list[np.ndarray]
     curves: list[np.ndarray]
     groups: list[str]
+    names: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self.features)
@@ -31,7 +35,12 @@ class Songs:
             [self.features[i] for i in chosen],
             [self.curves[i] for i in chosen],
             [self.groups[i] for i in chosen],
+            self.names,
         )
+
+    def columns(self, chosen: np.ndarray) -> "Songs":
+        names = self.names and [self.names[column] for column in chosen]
+        return replace(self, features=[table[:, chosen] for table in self.features], names=names)
 
     def of_target(self, target: int) -> "Songs":
         """The songs that are rated for one target, with curves shaped (steps,)."""
@@ -58,8 +67,6 @@ class Songs:
 
     def splits(self, folds: int, *, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
         """Positions to fit on and to validate on, by group where there are several."""
-        from sklearn.model_selection import GroupKFold
-
-        groups = self.groups if len(set(self.groups)) > 1 else range(len(self))
-        splitter = GroupKFold(min(folds, len(set(groups))), shuffle=True, random_state=seed)
-        return list(splitter.split(np.arange(len(self)), groups=np.array(groups)))
+        groups = self.groups if len(set(self.groups)) > 1 else [*map(str, range(len(self)))]
+        fold = assign_folds(groups, folds, seed=seed)
+        return [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]
