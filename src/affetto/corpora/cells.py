@@ -8,10 +8,11 @@ import pandas as pd
 from affetto.errors import DataError
 
 _GAPS = ["na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "-", "\N{EN DASH}", "\N{EM DASH}", "."]
+_ANSWERS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _PLAIN = r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?"
 _CLOCK = r"(?:([0-9]+):)?([0-9]+):([0-5][0-9](?:\.[0-9]+)?)"
 _LEADING = r"[-+]?[1-9][0-9]{0,2}"
-_SPACERS = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}'\N{RIGHT SINGLE QUOTATION MARK}"
+_SPACERS = " '\N{RIGHT SINGLE QUOTATION MARK}"
 
 
 def cell_error(path: Path, line: object, column: object, fault: str) -> DataError:
@@ -23,7 +24,8 @@ def as_numbers(cells: pd.Series, path: Path) -> pd.Series:
     """A column of `read_table` as floats, or an error that names the first cell that is none."""
     if pd.api.types.is_numeric_dtype(cells):
         return cells.astype(float)
-    numbers, strays = parse_numbers(cells)
+    answers = cells.str.lower().map(_ANSWERS).astype("str")
+    numbers, strays = parse_numbers(cells.mask(answers.notna(), answers))
     if not strays.empty:
         raise cell_error(path, strays.index[0], cells.name, strays.iloc[0])
     return numbers
@@ -33,7 +35,8 @@ def parse_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
     """The cells as floats, and what is wrong with each that is neither a number nor a gap."""
     filled = cells.dropna()
     filled = filled[~filled.str.lower().isin(_GAPS)]
-    text = filled.str.replace("\N{MINUS SIGN}", "-").str.replace("\N{EN DASH}", "-")
+    text = filled if filled.str.isascii().all() else filled.str.normalize("NFKC")
+    text = text.str.replace("\N{MINUS SIGN}", "-").str.replace("\N{EN DASH}", "-")
     if str(cells.name).endswith("_s"):
         text = text.str.replace(r" ?(s|sec|seconds)$", "", regex=True)
     text = _without_grouping(text)

@@ -45,21 +45,30 @@ def numeric_columns(table: pd.DataFrame, ignore: Collection[str], path: Path) ->
 
 def infer_scales(rated: pd.DataFrame, path: Path, *, key: str) -> Scales:
     """Each column's ends, where its values leave no doubt. `key` is the setting that gives them."""
+    shown = {str(name): _shown_ends(values) for name, values in rated.items()}
     scales = {}
-    for name, values in rated.items():
-        low, high = values.min(), values.max()
-        # A scale that goes negative is symmetric, so either end shows the other.
-        ends = (-max(-low, high), max(-low, high)) if low < 0 else (low, high)
-        if low < 0 and 0.5 < ends[1] <= 1:
-            ends = (-1, 1)
-        enough = values.count() >= _ENOUGH_VALUES or ends in ((-1, 1), (1, 9))
-        if ends not in _USUAL or not enough:
+    for name, ends in shown.items():
+        low, high = rated[name].min(), rated[name].max()
+        # Valence and arousal are rated on one scale, so either may show the ends of both.
+        twin = shown.get({"valence": "arousal", "arousal": "valence"}.get(name, ""))
+        if not ends and twin and twin[0] <= low < sum(twin) / 2 < high <= twin[1]:
+            ends = twin
+        if not ends:
             fitting = [list(usual) for usual in _USUAL if usual[0] <= low and high <= usual[1]]
             raise DataError(
                 f"{path}, column {name}: its values run from {low:g} to {high:g}, which does not "
-                f"show the ends of the scale. Declare every rated scale under {key}, such as "
+                f"show the ends of the scale. Declare each rated scale under {key}, such as "
                 f"{{{name}: {fitting[0] if fitting else '[low, high]'}}}"
             )
-        scales[str(name)] = (float(ends[0]), float(ends[1]))
+        scales[name] = ends
         logger.info("%s: %s is taken to run from %g to %g", path.name, name, *ends)
     return scales
+
+
+def _shown_ends(values: pd.Series) -> tuple[float, float] | None:
+    low, high = float(values.min()), float(values.max())
+    if low < 0:  # A scale that goes negative is symmetric, so either end shows the other.
+        reach = max(-low, high)
+        low, high = (-1.0, 1.0) if 0.5 < reach <= 1 else (-reach, reach)
+    enough = values.count() >= _ENOUGH_VALUES or (low, high) in ((-1, 1), (1, 9))
+    return (low, high) if enough and (low, high) in _USUAL else None

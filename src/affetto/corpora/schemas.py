@@ -76,9 +76,10 @@ def _within(low: float, high: float) -> Any:
 
 def without_blanks(table: pd.DataFrame, scales: Collection[str], path: Path) -> pd.DataFrame:
     """Leave out the rows that rate nothing. A gap in only some of the scales stays a gap."""
-    blank = table[list(scales)].isna().all(axis=1)
-    if blank.all():
-        raise DataError(f"{path} has no values for {', '.join(scales)}")
+    gaps = table[list(scales)].isna()
+    if gaps.all().any():
+        raise DataError(f"{path}, column {gaps.all().idxmax()}: it has no values")
+    blank = gaps.all(axis=1)
     if blank.any():
         logger.warning(
             "%s: left out %d rows without a rating, from line %d", path, blank.sum(), blank.idxmax()

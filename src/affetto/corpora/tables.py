@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import charset_normalizer
 import numpy as np
@@ -30,13 +31,14 @@ ALIASES = {
 """Other headers that people give to the columns of the open format."""
 MAX_BYTES = 1 << 30
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 # Cells move to Arrow in batches, so that few Python strings are alive at once.
 _BATCH_CELLS = 100_000
-_PADDING = " \t\r\n\N{NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
+_PADDING = " \t\r\n\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 
-# The line on which a row ends, and its cells.
+# The line on which a row starts, and its cells.
 _Row = tuple[int, list[str]]
 
 
@@ -58,16 +60,15 @@ def read_table(
     """
     aliases = aliases or {}
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise DataError(f"{path} is larger than the limit of {MAX_BYTES >> 30} GiB for a table")
+        _check_size(path.stat().st_size, path)
         readings = _sheets(path) if path.suffix.lower() == ".xlsx" else _dialects(path)
         separator, header, rows = _find_header(readings, required, aliases)
         names = _check_header(header, required, aliases, path)
         lines, columns = _collect(rows, header, names, path, ragged=ragged)
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}") from None
-    except csv.Error as error:
-        raise DataError(f"{path} is not a CSV table: {error}") from None
+    except (csv.Error, ParseError, zipfile.BadZipFile) as error:
+        raise DataError(f"{path} is damaged, or is not a table: {error}") from None
     typed = {name: cells if name in text else _plain(cells) for name, cells in columns.items()}
     table = pa.table(typed).to_pandas().set_axis(pd.Index(lines, name="line"))
     table.attrs["separator"] = separator
@@ -97,20 +98,40 @@ def column_name(header: str) -> str:
     return re.sub(r"(?:[^\w.]|_)+", "_", folded).strip("_.")
 
 
+def _check_size(size: int, path: Path) -> None:
+    if size > MAX_BYTES:
+        raise DataError(f"{path} holds more than the limit of {MAX_BYTES >> 20} MiB for a table")
+
+
 def _dialects(path: Path) -> dict[str, Iterator[_Row]]:
     """The file's rows as each separator would split them."""
-    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if decoded is None:
+    # No text is too odd to be a table's, and bytes that are valid UTF-8 are UTF-8.
+    decodings = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=np.inf)
+    if not decodings:
         raise DataError(f"{path} is not text that can be read: save it as CSV UTF-8 or .xlsx")
-    content = str(decoded).encode()
-    return {separator: _split(content, separator, path) for separator in _SEPARATORS}
+    content = _tidy(str(max(decodings, key=lambda found: found.multi_byte_usage))).encode()
+    return {separator: _split(content, separator) for separator in _SEPARATORS}
 
 
-def _split(content: bytes, separator: str, path: Path) -> Iterator[_Row]:
+def _tidy(text: str) -> str:
+    """Make text that looks the same be the same."""
+    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+
+
+def _split(content: bytes, separator: str) -> Iterator[_Row]:
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line, width = 1, 0
     for cells in reader:
-        yield reader.line_num, cells
+        # A quote that is never closed would otherwise swallow the rows below it without a word.
+        if reader.line_num > line and any(_holds_rows(cell, separator, width) for cell in cells):
+            raise csv.Error(f"line {line} opens a quote that is not closed on that line")
+        yield line, cells
+        line, width = reader.line_num + 1, len(cells) or width
+
+
+def _holds_rows(cell: str, separator: str, width: int) -> bool:
+    return width > 1 and any(row.count(separator) == width - 1 for row in cell.splitlines()[1:])
 
 
 def _sheets(path: Path) -> dict[str, Iterator[_Row]]:
@@ -118,8 +139,10 @@ def _sheets(path: Path) -> dict[str, Iterator[_Row]]:
     import openpyxl
 
     try:
+        with zipfile.ZipFile(path) as archive:
+            _check_size(sum(member.file_size for member in archive.infolist()), path)
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError):
+    except (zipfile.BadZipFile, KeyError, ValueError):
         raise DataError(f"{path} is not an Excel workbook: save it again as .xlsx") from None
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # Some programs record a wrong size.
@@ -137,7 +160,7 @@ def _shown(cell: Any) -> str:
         return str(value).zfill(len(cell.number_format))
     if isinstance(value, datetime.time) and "s" not in cell.number_format:
         return f"{value:%Hh%M}"  # Excel takes a typed 1:30 for an hour and a half.
-    return "" if value is None else str(value)
+    return "" if value is None else _tidy(str(value))
 
 
 def _names(cells: Iterable[str], aliases: Mapping[str, str]) -> list[str]:

@@ -64,7 +64,13 @@ def _loose(track: str) -> str:
 
 
 def _fold(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    plain = unicodedata.normalize("NFKC", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return " ".join(plain.casefold().split())
+
+
+def spelt_alike(names: pd.Series) -> pd.Series:
+    """Give names that differ only in letter case or spaces the spelling that comes first."""
+    return names.groupby(names.map(_fold, na_action="ignore")).transform("first").astype("str")
 
 
 def paths_of(tracks: pd.Series, files: dict[str, Path]) -> pd.Series:

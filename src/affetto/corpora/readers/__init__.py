@@ -13,7 +13,7 @@ from affetto.corpora.feature_table import read_feature_table
 from affetto.corpora.readers import deam, demo, emotify, open_format, songs1000, soundtracks
 from affetto.corpora.settings import Ingestion
 from affetto.corpora.tables import find_table
-from affetto.corpora.tracks import with_groups
+from affetto.corpora.tracks import spelt_alike, with_groups
 from affetto.errors import DataError, SettingsError
 
 logger = logging.getLogger(__name__)
@@ -51,6 +51,8 @@ def read_corpus(
     _check_listed(corpus.tracks, tables, folder)
     by = _grouping(corpus.tracks, settings.group_by or corpus.grouped_by, name)
     tracks = with_groups(corpus.tracks, by=by)
+    if "genre" in tracks:
+        tracks["genre"] = spelt_alike(tracks["genre"])
     logger.info(
         "%s: %d tracks in %d groups by %s, %d with audio",
         *(name, len(tracks), tracks["group"].nunique(), by, tracks["audio"].count()),

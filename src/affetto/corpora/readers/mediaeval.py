@@ -62,7 +62,7 @@ def read_wide(path: Path) -> Wide:
 
 
 def _read_as_published(path: Path) -> Wide:
-    """A hundred times as fast as a DataFrame per file, which counts with DEAM's 3,604 files."""
+    """Avoids a DataFrame per file, which counts with DEAM's 3,604 files."""
     header, *lines = path.read_text(encoding="utf-8-sig").splitlines()
     ids = None
     if not header.startswith("sample"):
@@ -71,13 +71,10 @@ def _read_as_published(path: Path) -> Wide:
     times = _times_ms(header)
     if not lines or not all(lines) or (ids and not all(map(str.isalnum, ids))):
         raise ValueError
-    values = np.full((len(lines), len(times)), np.nan)
-    lines = [line.rstrip(",") for line in lines]
-    lengths = np.array([line.count(",") + 1 for line in lines])
-    for length in set(lengths):
-        rows = np.flatnonzero(lengths == length)
-        values[rows, :length] = np.loadtxt([lines[row] for row in rows], delimiter=",", ndmin=2)
-    if (abs(values) > 1).any():
+    rows = [line.rstrip(",") for line in lines]
+    padded = [row + ",nan" * (len(times) - row.count(",") - 1) for row in rows]
+    values = np.loadtxt(padded, delimiter=",", ndmin=2, comments=None)
+    if values.shape[1] != len(times) or (abs(values) > 1).any():
         raise ValueError
     return Wide(ids, times, values)
 
@@ -116,9 +113,15 @@ def long_curves(parts: Mapping[str, Sequence[tuple[list[tuple[str, str]], Wide]]
             rated = ~np.isnan(wide.values)
             places.append(((rows[:, None] << 32) + wide.times_ms)[rated])
             values.append(wide.values[rated])
-        cells[scale] = pd.Series(np.concatenate(values), np.concatenate(places)).sort_index()
-    table = pd.DataFrame(cells)
-    curve, time_ms = np.divmod(table.index.to_numpy(), 1 << 32)
+        cells[scale] = np.concatenate(places), np.concatenate(values)
+    # The places come almost in order, which a stable sort exploits and `np.unique` does not.
+    every = np.sort(np.concatenate([place for place, _ in cells.values()]), kind="stable")
+    every = every[np.diff(every, prepend=-1) > 0]
+    curve, time_ms = np.divmod(every, 1 << 32)
     names = pd.DataFrame(list(numbers), columns=["track", "rater"], dtype="str")
-    curves = names.take(curve).reset_index(drop=True)
-    return curves.assign(time_s=time_ms / 1000, **{name: table[name].to_numpy() for name in table})
+    curves = names.take(curve).reset_index(drop=True).assign(time_s=time_ms / 1000)
+    for scale, (place, value) in cells.items():
+        column = np.full(len(every), np.nan)
+        column[np.searchsorted(every, place)] = value
+        curves[scale] = column
+    return curves

@@ -1,5 +1,6 @@
 """The open corpus format: what users bring and what the survey exports."""
 
+import logging
 from collections.abc import Callable, Collection
 from pathlib import Path
 
@@ -8,13 +9,17 @@ import pandas as pd
 from affetto.corpora.cells import cell_error
 from affetto.corpora.corpus import Corpus
 from affetto.corpora.readers.segment_files import read_segment_files
-from affetto.corpora.scales import infer_scales, rated_columns
+from affetto.corpora.scales import infer_scales, numeric_columns, rated_columns
 from affetto.corpora.schemas import MAX_TIME_S, Scales, validate, without_blanks, without_repeats
 from affetto.corpora.settings import Ingestion
 from affetto.corpora.tables import ALIASES, TABLE_SUFFIXES, TEXT_COLUMNS, find_table, read_table
 from affetto.corpora.tracks import files_by_stem, match_ids, paths_of
 from affetto.errors import DataError
 
+logger = logging.getLogger(__name__)
+
+_SUMMARIES = ["total", "totals", "sum", "mean", "average"]
+_COUNTED = ["liking", "confidence", "familiarity", "mood", "age"]
 _TIME = (0, MAX_TIME_S)
 _ONLY_RATER = "rater"
 
@@ -70,7 +75,10 @@ class _Tables:
     def ratings(self, path: Path) -> pd.DataFrame:
         table = self._read(path, [])
         self.scales = self._settings.scales or self._inferred(table, path, "scales")
-        return self._rated(table, path, self.scales, {})
+        ticks = {name: (0, 1) for name in ("liked", "disliked") if name in table}
+        table = validate(table, path, ranges=ticks)
+        counts = numeric_columns(table.filter(_COUNTED), (), path)
+        return self._rated(table.assign(**counts), path, self.scales, {})
 
     def curves(self, path: Path) -> pd.DataFrame:
         table = self._read(path, ["time_s"])
@@ -78,7 +86,13 @@ class _Tables:
         declared = self._settings.curve_scales or shared
         self.curve_scales = declared or self._inferred(table, path, "curve_scales")
         table = table.assign(rater=table.get("rater", _ONLY_RATER))
-        table = self._rated(table, path, self.curve_scales, {"time_s": _TIME})
+        try:
+            table = self._rated(table, path, self.curve_scales, {"time_s": _TIME})
+        except DataError as error:
+            if declared is not shared or not shared:
+                raise
+            hint = f"If the curves have scales of their own, declare {self._key}.curve_scales"
+            raise DataError(f"{error}\n{hint}") from None
         keys = ["track", "rater", "time_s"]
         return table[[*keys, *self.curve_scales]].sort_values(keys)
 
@@ -111,6 +125,10 @@ class _Tables:
     def _listed(self, table: pd.DataFrame, place: Callable[[int], str]) -> pd.DataFrame:
         """Spell each track as the corpus does. `place` says where a row came from."""
         tracks = table["track"].map(match_ids(table["track"].unique(), self._known)).astype("str")
+        summary = tracks.isna() & table["track"].str.lower().str.rstrip(":").isin(_SUMMARIES)
+        if summary.any():
+            logger.warning("%s: left out a row that sums up the others", place(summary.idxmax()))
+            table, tracks = table[~summary], tracks[~summary]
         if self._listing and tracks.hasnans:
             row = tracks.isna().idxmax()
             raise DataError(

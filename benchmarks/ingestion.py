@@ -1,0 +1,67 @@
+"""Times reading DEAM, beside one pandas call per file, and at ten times its size.
+
+Usage: python benchmarks/ingestion.py FOLDER, where FOLDER/deam holds the per-rater annotations.
+"""
+
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from affetto.corpora.readers import read_corpus
+
+FACTOR = 10
+ID_STEP = 10_000
+
+
+def per_file(deam: Path) -> None:
+    """Only the curves, into the same long shape, with no checks."""
+    for folder in deam.glob("annotations/*each rater/dynamic*/*"):
+        pd.concat(
+            table.melt(id_vars=table.columns.intersection(["WorkerId"])).assign(track=path.stem)
+            for path in folder.glob("*.csv")
+            for table in [pd.read_csv(path)]
+        )
+
+
+def enlarge(deam: Path, target: Path) -> None:
+    """Write a DEAM in which every song occurs `FACTOR` times, under new ids."""
+    for path in [*deam.glob("metadata/*.csv"), *deam.glob("annotations/*each rater/**/*.csv")]:
+        copy = target / path.relative_to(deam)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        offsets = range(0, FACTOR * ID_STEP, ID_STEP)
+        if path.stem.isdigit():
+            for offset in offsets:
+                copy.with_stem(str(int(path.stem) + offset)).symlink_to(path.resolve())
+            continue
+        header, *lines = path.read_text(encoding="utf-8").splitlines()
+        at = int(header.startswith("workerID"))
+        rows = [line.split(",") for line in lines]
+        lines = [
+            ",".join([*row[:at], str(int(row[at]) + offset), *row[at + 1 :]])
+            for offset in offsets
+            for row in rows
+        ]
+        copy.write_text("\n".join([header, *lines]), encoding="utf-8")
+
+
+def report(label: str, work: Callable[[], object]) -> None:
+    """Print the CPU time of `work`, and the process's peak memory so far (as Linux counts it)."""
+    start = time.process_time()
+    work()
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{label:<28}{time.process_time() - start:6.1f} s{peak_mb:7.0f} MB")
+
+
+if __name__ == "__main__":
+    raw = Path(sys.argv[1])
+    report("first reading, with imports", lambda: read_corpus("deam", raw))
+    report("DEAM", lambda: read_corpus("deam", raw))
+    report("a pandas call per file", lambda: per_file(raw / "deam"))
+    with tempfile.TemporaryDirectory() as scratch:
+        enlarge(raw / "deam", Path(scratch, "deam"))
+        report(f"DEAM x {FACTOR}", lambda: read_corpus("deam", scratch))
