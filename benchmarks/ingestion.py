@@ -19,13 +19,9 @@ ID_STEP = 10_000
 
 
 def per_file(deam: Path) -> None:
-    """Only the curves, into the same long shape, with no checks."""
-    for folder in deam.glob("annotations/*each rater/dynamic*/*"):
-        pd.concat(
-            table.melt(id_vars=table.columns.intersection(["WorkerId"])).assign(track=path.stem)
-            for path in folder.glob("*.csv")
-            for table in [pd.read_csv(path)]
-        )
+    """Only parse the files of curves: no checks, no reshaping, no other table."""
+    for path in deam.glob("annotations/*each rater/dynamic*/*/*.csv"):
+        pd.read_csv(path)
 
 
 def enlarge(deam: Path, target: Path) -> None:

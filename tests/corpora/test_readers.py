@@ -178,7 +178,9 @@ def test_the_real_deam_raters_add_up_to_the_published_means(shared_data):
     )
     for scale in corpus.scales:
         ours = corpus.ratings.groupby("track")[scale].mean()
-        assert (ours - static[f"{scale}_mean"]).abs().max(skipna=False) < 0.06
+        agrees = (ours - static[f"{scale}_mean"]).abs() < 0.06
+        # This song's published mean is the sum of its ten ratings, divided by eleven.
+        assert agrees.index[~agrees].tolist() == (["1968"] if scale == "arousal" else [])
         (path,) = means.glob(f"dynamic*/{scale}.csv")
         published = pd.read_csv(path, dtype={"song_id": str}, index_col=0)["sample_30000ms"]
         ours = corpus.curves.query("time_s == 30").groupby("track")[scale].mean()

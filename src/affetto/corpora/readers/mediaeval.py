@@ -105,23 +105,22 @@ def long_curves(parts: Mapping[str, Sequence[tuple[list[tuple[str, str]], Wide]]
     other has a gap.
     """
     numbers: dict[tuple[str, str], int] = {}
-    cells = {}
+    places = {}
     for scale, files in parts.items():
-        places, values = [], []
+        found = []
         for keys, wide in files:
             rows = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
-            rated = ~np.isnan(wide.values)
-            places.append(((rows[:, None] << 32) + wide.times_ms)[rated])
-            values.append(wide.values[rated])
-        cells[scale] = np.concatenate(places), np.concatenate(values)
+            found.append(((rows[:, None] << 32) + wide.times_ms)[~np.isnan(wide.values)])
+        places[scale] = np.concatenate(found)
     # The places come almost in order, which a stable sort exploits and `np.unique` does not.
-    every = np.sort(np.concatenate([place for place, _ in cells.values()]), kind="stable")
-    every = every[np.diff(every, prepend=-1) > 0]
-    curve, time_ms = np.divmod(every, 1 << 32)
+    every = np.concatenate(list(places.values()))
+    every.sort(kind="stable")
+    every = every[np.r_[True, every[1:] != every[:-1]]]
+    columns = {"time_s": every % (1 << 32) / 1000}
+    for scale, files in parts.items():
+        values = np.concatenate([wide.values[~np.isnan(wide.values)] for _, wide in files])
+        columns[scale] = np.full(len(every), np.nan)
+        columns[scale][np.searchsorted(every, places.pop(scale))] = values
     names = pd.DataFrame(list(numbers), columns=["track", "rater"], dtype="str")
-    curves = names.take(curve).reset_index(drop=True).assign(time_s=time_ms / 1000)
-    for scale, (place, value) in cells.items():
-        column = np.full(len(every), np.nan)
-        column[np.searchsorted(every, place)] = value
-        curves[scale] = column
-    return curves
+    ids = {name: names[name].array.take(every >> 32) for name in names}
+    return pd.DataFrame(ids | columns, copy=False)
