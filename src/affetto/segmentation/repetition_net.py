@@ -1,0 +1,132 @@
+"""The default detector: a small network over beats, which hears change and repetition."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+
+from affetto.errors import DataError
+from affetto.evaluation.splits import assign_folds
+from affetto.features.cues.scales import LONG_FPS, SHORT_FPS
+from affetto.features.timeline import Timeline
+from affetto.segmentation import network
+from affetto.segmentation.beats import beat_period, onset_strength, track_beats
+from affetto.segmentation.detector import Candidates, Detector, Example, Weights
+from affetto.segmentation.frames import FRAMES
+from affetto.segmentation.peaks import pick
+from affetto.segmentation.similarity import describe_beats
+
+PASSAGE_S = 360
+"""Longer recordings are heard in passages, which keeps time and memory linear."""
+_OVERLAP_S = 30
+_MIN_BEATS = 8
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`own` marks the beats that it answers for; the others are context."""
+
+    times_s: np.ndarray
+    own: np.ndarray
+    song: network.Song
+
+
+def _beat_grids(timeline: Timeline) -> Iterator[tuple[np.ndarray, ...]]:
+    """Per passage: the beats' times, which of them are its own, and what `describe_beats` takes."""
+    count = math.ceil(timeline.duration_s / PASSAGE_S)
+    length_s = math.ceil(timeline.duration_s / count)
+    for own_s in range(0, count * length_s, length_s):
+        start_s, end_s = max(0, own_s - _OVERLAP_S), own_s + length_s + _OVERLAP_S
+        levels = timeline.values["levels"][start_s * SHORT_FPS : end_s * SHORT_FPS]
+        pitch = timeline.values["pitch"][start_s * LONG_FPS : end_s * LONG_FPS]
+        onsets = onset_strength(levels)
+        edges = track_beats(onsets, beat_period(onsets, rate=SHORT_FPS))
+        if len(edges) > _MIN_BEATS:
+            times_s = start_s + (edges[:-1] + 0.5) / SHORT_FPS
+            yield times_s, (times_s >= own_s) & (times_s < own_s + length_s), levels, pitch, edges
+
+
+def passages(timeline: Timeline) -> list[Passage]:
+    """The beats of a `SegmentFrames` timeline, described for the network."""
+    grids = _beat_grids(timeline)
+    return [Passage(times_s, own, describe_beats(*rest)) for times_s, own, *rest in grids]
+
+
+def beats_in(timeline: Timeline) -> np.ndarray:
+    """The times of the beats at which this detector can place a boundary."""
+    return np.concatenate([[], *(times_s[own] for times_s, own, *_ in _beat_grids(timeline))])
+
+
+class RepetitionNet(Detector):
+    """An average of networks. Each leaves out some artists, on whom the threshold is set."""
+
+    features: str = FRAMES
+    members: PositiveInt = 2
+    channels: PositiveInt = 32
+    dilations: tuple[NonNegativeInt, ...] = (1, 2, 4, 0, 8, 16, 32, 0, 1)
+    """One block each, in beats. 0 is a block that looks at repetitions."""
+    epochs: PositiveInt = 15
+    learning_rate: PositiveFloat = 0.004
+    weight_decay: float = Field(0.3, ge=0)
+    dropout: float = Field(0.2, ge=0, lt=1)
+    spread_s: PositiveFloat = 0.3
+    """How far around a boundary the target reaches."""
+    peak_radius: PositiveInt = 6
+    """A boundary is the highest point within this many beats."""
+
+    def prepare(self, timeline: Timeline) -> list[Passage]:
+        return passages(timeline)
+
+    def learn(self, examples: Sequence[Example], *, seed: int) -> tuple[Weights, list[Candidates]]:
+        folds = assign_folds([it.group for it in examples], max(8, self.members), seed=seed)
+        members = []
+        proposals = [Candidates.none()] * len(examples)
+        for member, random in enumerate(np.random.default_rng(seed).spawn(self.members)):
+            songs = [
+                (passage.song, self._targets(passage.times_s, example.boundaries_s))
+                for example, fold in zip(examples, folds, strict=True)
+                for passage in example.prepared
+                if fold != member
+            ]
+            members.append(self._train(songs, random))
+            for row in np.flatnonzero(folds == member).tolist():
+                proposals[row] = self._propose(examples[row].prepared, members[-1:])
+        return {name: np.stack([own[name] for own in members]) for name in members[0]}, proposals
+
+    def propose(self, prepared: list[Passage], weights: Weights) -> Candidates:
+        layers = {name: stack for name, stack in weights.items() if name != "threshold"}
+        members = [{name: stack[i] for name, stack in layers.items()} for i in range(self.members)]
+        return self._propose(prepared, members)
+
+    def _targets(self, times_s: np.ndarray, boundaries_s: np.ndarray) -> np.ndarray:
+        distance = np.abs(times_s[:, None] - boundaries_s).min(axis=1, initial=np.inf)
+        return np.exp(-0.5 * (distance / self.spread_s) ** 2).astype(np.float32)
+
+    def _train(
+        self, songs: list[tuple[network.Song, np.ndarray]], random: np.random.Generator
+    ) -> Weights:
+        if not songs:
+            raise DataError("the tracks are too short to learn boundaries from: under 8 beats each")
+        return network.train(
+            songs,
+            self.dilations,
+            channels=self.channels,
+            steps=self.epochs * len(songs),
+            learning_rate=self.learning_rate,
+            weight_decay=self.weight_decay,
+            dropout=self.dropout,
+            random=random,
+        )
+
+    def _propose(self, prepared: list[Passage], members: list[Weights]) -> Candidates:
+        if not prepared:
+            return Candidates.none()
+        chances = [
+            np.mean([network.predict(own, self.dilations, it.song) for own in members], 0)[it.own]
+            for it in prepared
+        ]
+        curve = np.concatenate(chances)
+        times_s = np.concatenate([it.times_s[it.own] for it in prepared])
+        return pick(times_s, curve, curve, radius=self.peak_radius)
