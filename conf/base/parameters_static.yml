@@ -7,7 +7,7 @@ static:
   targets: null         # every rated scale
   folds: 10
   inner_folds: 5        # for tuning and calibration, inside each training fold
-  trials: 15            # Optuna trials per training fold
+  trials: 10            # Optuna trials per training fold
   weigh_by_uncertainty: true
   coverage: 0.9         # of the interval around each prediction
 
@@ -20,6 +20,7 @@ models:
   svr_poly: {type: affetto.models.static.SVR, kernel: poly}
   svr_thesis: {type: affetto.models.static.SVR, search: grid, eliminate: true}
   kernel_ridge: {type: affetto.models.kernel_ridge.KernelRidge}
+  gaussian_process: {type: affetto.models.gaussian_process.GaussianProcess}
 
 corpora:
   demo:

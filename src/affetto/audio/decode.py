@@ -1,5 +1,6 @@
 """Any audio or video file, or an array, as blocks of mono float32 samples."""
 
+import functools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ def stream(source: Source, *, rate: int) -> Iterator[np.ndarray]:
                 yield resampler.resample_chunk(nothing, last=True)
             resampler = soxr.ResampleStream(block_rate, rate, 1, dtype="float32", quality="MQ")
             source_rate = block_rate
-        seconds += channels.shape[1] / block_rate
+        seconds += len(channels[0]) / block_rate
         if seconds > MAX_DURATION_S:
             raise AudioError(f"it is longer than the limit of {MAX_DURATION_S // 3600} hours")
         assert resampler is not None
@@ -92,12 +93,13 @@ def _open(path: Path) -> Iterator[av.container.InputContainer]:
         yield container
 
 
-def _blocks(source: Source) -> Iterator[tuple[np.ndarray, int]]:
-    """Yield (channels, samples) arrays with their sample rate."""
+def _blocks(source: Source) -> Iterator[tuple[list[np.ndarray], int]]:
+    """Yield a float32 array per channel, with the sample rate."""
     if isinstance(source, Samples):
         channels = np.atleast_2d(source.values)
         for start in range(0, channels.shape[1], _BLOCK_SAMPLES):
-            yield channels[:, start : start + _BLOCK_SAMPLES].astype(np.float32), source.rate
+            block = channels[:, start : start + _BLOCK_SAMPLES]
+            yield list(np.ascontiguousarray(block, np.float32)), source.rate
         return
     # PyAV costs more per call than FFmpeg does per frame, so frames are joined before use.
     queue = av.AudioFifo()
@@ -129,17 +131,18 @@ def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
         return
 
 
-def _drain(queue: av.AudioFifo) -> Iterator[tuple[np.ndarray, int]]:
+def _drain(queue: av.AudioFifo) -> Iterator[tuple[list[np.ndarray], int]]:
     frame = queue.read()
     if frame is None:
         return
     if frame.format.name != "fltp":
         (frame,) = av.AudioResampler(format="fltp").resample(frame)
-    yield frame.to_ndarray(), frame.sample_rate
+    planes = [np.frombuffer(plane, np.float32, frame.samples) for plane in frame.planes]
+    yield planes, frame.sample_rate
 
 
-def _downmix(channels: np.ndarray) -> np.ndarray:
-    mono = channels[0] if len(channels) == 1 else channels.mean(axis=0)
+def _downmix(channels: list[np.ndarray]) -> np.ndarray:
+    mono = functools.reduce(np.add, channels) * np.float32(1 / len(channels))
     power = float(mono @ mono)
     if not np.isfinite(power):
         raise AudioError("it holds samples that are not finite numbers")

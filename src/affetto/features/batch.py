@@ -9,7 +9,7 @@ import joblib
 import pandas as pd
 from rich.progress import track as with_progress
 
-from affetto.errors import AudioError
+from affetto.errors import AudioError, DataError
 from affetto.features.base import FeatureSet
 from affetto.features.cache import entry_for, load_timeline, save_timeline
 
@@ -52,7 +52,10 @@ def extract(
         dtype="str",
     )
     index = pd.Index(list(clips), name="track", dtype="str")
-    return pd.DataFrame(list(clips.values()), index=index), listing
+    table = pd.DataFrame(list(clips.values()), index=index)
+    if (gaps := table.isna().any(axis=1)).any():
+        raise DataError(f"{files[gaps.idxmax()]} lacks features that other files have")
+    return table, listing
 
 
 def _cached(path: Path, feature_set: FeatureSet, cache: Path) -> _Outcome:

@@ -1,4 +1,12 @@
-"""Kernel ridge regression with one RBF kernel per feature family."""
+"""Kernel ridge regression with one RBF kernel per feature family.
+
+The kernel mixes the families' sum, which lets each speak alone, with their product, which lets
+them interact. Targets are fitted along their principal components, each with the penalty that
+has the highest marginal likelihood: what related scales share is learned from all of them, and
+what is mostly rater noise is shrunk away.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 from optuna.distributions import FloatDistribution
@@ -8,18 +16,75 @@ from affetto.models.regressor import Kernel, Regressor
 from affetto.models.static import StaticModel, expansion
 from affetto.models.tuning import Params, Space
 
+_PENALTIES = np.geomspace(0.003, 100, 46)
+
 
 class KernelRidge(StaticModel):
     def space(self, examples: Examples) -> Space:
-        return {
-            "penalty": FloatDistribution(0.02, 2, log=True),
-            "gamma": FloatDistribution(0.1, 1, log=True),
-        }
+        space = {"gamma": FloatDistribution(0.1, 0.9, log=True)}
+        if len(examples.families) > 1:
+            space["interaction"] = FloatDistribution(0.2, 1)
+        return space
 
     def fit(self, examples: Examples, params: Params) -> Regressor:
-        kernels = [Kernel("rbf", cols, params["gamma"]) for cols in examples.families.values()]
-        gram = np.mean([kernel(examples.inputs, examples.inputs) for kernel in kernels], axis=0)
-        dual = np.linalg.solve(
-            gram + np.diag(params["penalty"] / examples.weights), examples.outputs
-        )
-        return expansion(examples, kernels, np.stack([dual / len(kernels)] * len(kernels)))
+        kernels, shares = _kernels(examples, params)
+        dual = _solve(examples, kernels, shares).dual
+        return expansion(examples, kernels, shares[:, None, None] * dual, intercept=dual.sum(0))
+
+    def held_out(self, examples: Examples, params: Params, folds: np.ndarray) -> np.ndarray:
+        """In closed form, from one decomposition for all folds."""
+        errors = _solve(examples, *_kernels(examples, params)).held_out_errors(folds)
+        return examples.labels.to_numpy(float) - errors * examples.label_scale
+
+
+@dataclass(frozen=True)
+class _Solution:
+    """Component c's regularised kernel has the inverse `basis @ diag(gains[:, c]) @ basis.T`."""
+
+    basis: np.ndarray
+    gains: np.ndarray
+    component_dual: np.ndarray
+    axes: np.ndarray
+
+    @property
+    def dual(self) -> np.ndarray:
+        return self.component_dual @ self.axes
+
+    def held_out_errors(self, folds: np.ndarray) -> np.ndarray:
+        errors = np.empty(self.component_dual.shape)
+        for fold in np.unique(folds):
+            rows = folds == fold
+            basis = self.basis[rows]
+            for component, gains in enumerate(self.gains.T):
+                block = (basis * gains) @ basis.T
+                errors[rows, component] = np.linalg.solve(
+                    block, self.component_dual[rows, component]
+                )
+        return errors @ self.axes
+
+
+def _kernels(examples: Examples, params: Params) -> tuple[list[Kernel], np.ndarray]:
+    """The product of the families' kernels, then each alone, with their shares of the mix."""
+    families = list(examples.families.values())
+    evenly = np.concatenate([np.full(len(part), 1 / len(part)) for part in families])
+    product = Kernel("rbf", np.concatenate(families), params["gamma"], shares=evenly / evenly.sum())
+    if len(families) == 1:
+        return [product], np.ones(1)
+    alone = [Kernel("rbf", part, params["gamma"]) for part in families]
+    rest = (1 - params["interaction"]) / len(alone)
+    return [product, *alone], np.array([params["interaction"], *[rest] * len(alone)])
+
+
+def _solve(examples: Examples, kernels: list[Kernel], shares: np.ndarray) -> _Solution:
+    gram = np.ones((len(examples), len(examples)))  # The constant fits the intercept.
+    for kernel, share in zip(kernels, shares, strict=True):
+        gram += share * kernel(examples.inputs, examples.inputs)
+    root = np.sqrt(examples.weights)[:, None]
+    values, vectors = np.linalg.eigh(root * gram * root.T)
+    basis = root * vectors
+    axes = np.linalg.svd(examples.outputs, full_matrices=False)[2]
+    projected = basis.T @ examples.outputs @ axes.T
+    variances = values[:, None] + _PENALTIES
+    misfit = len(values) * np.log(projected.T**2 @ (1 / variances) + 1e-300)
+    gains = 1 / variances[:, (misfit + np.log(variances).sum(axis=0)).argmin(axis=1)]
+    return _Solution(basis, gains, basis @ (gains * projected), axes)

@@ -5,33 +5,47 @@ class serves them all: the mean baseline has no kernel, and a linear model has a
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import NormalDist
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from affetto.errors import DataError
 
-# One wild feature should not make a track unlike every other.
-_MAX_DEVIATIONS = 4.0
 _ROWS_AT_ONCE = 2048
+_SCORES = np.linspace(-2.5, 2.5, 11)
+_QUANTILES = [NormalDist().cdf(score) for score in _SCORES]
 
 
 @dataclass(frozen=True)
 class Scaler:
-    """Standardises named features, and cuts off outliers."""
+    """Maps each named feature onto a normal scale, by straight lines between its quantiles.
+
+    Skewed features then count evenly, and one wild value cannot make a track unlike all others.
+    `starts` and `slopes` are shaped (pieces, features).
+    """
 
     names: list[str]
+    starts: np.ndarray
+    slopes: np.ndarray
     center: np.ndarray
-    scale: np.ndarray
 
     @classmethod
     def fit(cls, names: list[str], values: np.ndarray) -> "Scaler":
-        spread = values.std(axis=0)
-        return cls(names, values.mean(axis=0), np.where(spread > 1e-12, spread, np.inf))
+        knots, spread = np.quantile(values, _QUANTILES, axis=0), values.std(axis=0)
+        # Where many tracks share a value, a piece must not turn a rounding error into a leap.
+        widths = np.maximum(np.diff(knots, axis=0), 0.02 * spread)
+        varies = spread > 1e-9 * np.abs(values).max(axis=0)
+        slopes = np.divide(1, widths, out=np.zeros_like(widths), where=varies)
+        uncentred = cls(names, knots[:-1], slopes, np.zeros(len(names)))
+        return replace(uncentred, center=uncentred.transform(values).mean(axis=0))
 
     def transform(self, values: np.ndarray) -> np.ndarray:
-        return np.clip((values - self.center) / self.scale, -_MAX_DEVIATIONS, _MAX_DEVIATIONS)
+        climbed = np.zeros(values.shape)
+        for start, slope in zip(self.starts, self.slopes, strict=True):
+            climbed += np.clip((values - start) * slope, 0, 1)
+        return climbed * (_SCORES[1] - _SCORES[0]) - self.center
 
 
 @dataclass(frozen=True)
@@ -51,21 +65,25 @@ class Layer:
 
 @dataclass(frozen=True)
 class Kernel:
-    """Similarity over some columns. `gamma` is per column, so one scale suits any number."""
+    """Similarity over some columns, which count alike unless `shares` (adding up to 1) is given."""
 
     kind: Literal["rbf", "linear", "poly"]
     columns: np.ndarray
     gamma: float = 1.0
     degree: int = 3
+    shares: np.ndarray | None = None
 
     def __call__(self, rows: np.ndarray, support: np.ndarray) -> np.ndarray:
-        a, b = rows[:, self.columns], support[:, self.columns]
-        gamma = self.gamma / len(self.columns)
+        scale = np.sqrt(
+            self.gamma * (1 / len(self.columns) if self.shares is None else self.shares)
+        )
+        a, b = rows[:, self.columns] * scale, support[:, self.columns] * scale
         products = a @ b.T
         if self.kind == "rbf":
-            distances = (a * a).sum(axis=1)[:, None] + (b * b).sum(axis=1) - 2 * products
-            return np.exp(-gamma * np.maximum(distances, 0))
-        return gamma * products if self.kind == "linear" else (gamma * products + 1) ** self.degree
+            products -= (a * a).sum(axis=1)[:, None] / 2
+            products -= (b * b).sum(axis=1) / 2
+            return np.exp(2 * products)
+        return products if self.kind == "linear" else (products + 1) ** self.degree
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ import numpy as np
 
 from affetto.audio.decode import Source
 from affetto.features.base import Features, FeatureSet
-from affetto.features.cues import harmony, melody, rhythm, timbre
+from affetto.features.cues import harmony, loudness, melody, notes, rhythm, timbre
 from affetto.features.cues.frames import Frames, read_frames
 from affetto.features.timeline import Timeline
 
-_PARTS = (timbre, rhythm, harmony, melody)
+_PARTS = (timbre, loudness, rhythm, notes, harmony, melody)
 
 
 class Cues(FeatureSet):
-    version: ClassVar[int] = 1
+    version: ClassVar[int] = 2
 
     def measure(self, source: Source) -> Timeline:
         return self.measure_frames(read_frames(source))

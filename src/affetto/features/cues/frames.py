@@ -1,8 +1,8 @@
-"""The two spectral passes that every cue is computed from.
+"""The three spectral passes that every cue is computed from.
 
-Short frames (32 ms, 64 a second) give mel bands, for timbre, loudness and rhythm. Long frames
-(256 ms, 8 a second) give spectral peaks, for harmony. Audio is taken block by block, and only
-these reductions are kept: about 70 MB an hour.
+Short frames (32 ms, 64 a second) give mel bands, for timbre, loudness and rhythm. Middle frames
+(64 ms, 32 a second) show notes start and glide. Long frames (256 ms, 8 a second) give spectral
+peaks, for harmony. Audio is taken block by block, and only these reductions are kept.
 """
 
 from collections.abc import Callable
@@ -15,9 +15,12 @@ from scipy import fft
 from affetto.audio.decode import Source, stream
 from affetto.errors import AudioError
 from affetto.features.cues import peaks
+from affetto.features.cues.partials import PartialsReducer
 from affetto.features.cues.scales import (
     LONG_FPS,
     LONG_SIZE,
+    MIDDLE_FPS,
+    MIDDLE_SIZE,
     RATE,
     SHORT_FPS,
     SHORT_SIZE,
@@ -26,6 +29,7 @@ from affetto.features.cues.scales import (
 from affetto.features.timeline import STEP_S
 
 MIN_DURATION_S = 1.0
+_BATCH_S = 8
 # Below this power a frame is silent: absolutely (-90 dBFS), and against the loud frames (-55 dB).
 _SILENCE, _RELATIVE_SILENCE = 1e-9, 10**-5.5
 # Band levels stop this far below the track's mean power (-60 dB), where codecs differ.
@@ -34,12 +38,18 @@ _FLOOR = 1e-6
 _LONGEST_REST_S = 1.0
 
 
+# glibc returns freed arrays to the system until it has seen a larger one freed. Freeing one now
+# saves the page faults of mapping every batch's arrays anew: a tenth of the whole time.
+np.empty(24 << 20, np.uint8)
+
+
 @dataclass(frozen=True)
 class Frames:
-    """Frame i of either pass is centred on (i + 0.5) / fps, and both fill whole half seconds.
+    """Frame i of a pass is centred on (i + 0.5) / fps, and all fill whole half seconds.
 
     mel: (short frames, 40) power in the bands of `scales.MEL_CENTRES_HZ`, adding up to the
         mean square of the samples.
+    partials: (middle frames, 4, 6), as `partials` describes them.
     pitch: (long frames, 88) amplitude of the spectral peaks in each semitone from
         `scales.LOWEST_NOTE`, after correcting the recording's tuning.
     texture: (long frames, columns) named by `peaks.TEXTURE`.
@@ -47,6 +57,7 @@ class Frames:
     """
 
     mel: np.ndarray
+    partials: np.ndarray
     pitch: np.ndarray
     texture: np.ndarray
     detuning: np.ndarray
@@ -77,6 +88,11 @@ class Frames:
     @cached_property
     def mean_power(self) -> float:
         return float(self.power @ self.sounding / self.sounding.sum())
+
+    @cached_property
+    def level_db(self) -> float:
+        """The mean power against full scale."""
+        return float(10 * np.log10(self.mean_power))
 
     @cached_property
     def levels(self) -> np.ndarray:
@@ -112,7 +128,7 @@ class _Pass:
 
     def feed(self, samples: np.ndarray) -> None:
         self._pending = np.concatenate([self._pending, samples])
-        if len(self._pending) >= 4 * RATE:
+        if len(self._pending) >= _BATCH_S * RATE:
             self._transform()
 
     def finish(self, padding: int) -> np.ndarray:
@@ -135,15 +151,18 @@ def _mel_bands(spectra: np.ndarray) -> np.ndarray:
 
 
 def read_frames(source: Source) -> Frames:
-    """Decode a recording once and take both passes over it."""
+    """Decode a recording once and take every pass over it."""
     short, long = _Pass(SHORT_SIZE, SHORT_FPS, _mel_bands), _Pass(LONG_SIZE, LONG_FPS, peaks.reduce)
+    middle = _Pass(MIDDLE_SIZE, MIDDLE_FPS, PartialsReducer())
     samples = 0
     for block in stream(source, rate=RATE):
-        short.feed(block)
-        long.feed(block)
+        for each in (short, middle, long):
+            each.feed(block)
         samples += len(block)
     if samples < MIN_DURATION_S * RATE:
         raise AudioError(f"it lasts {samples / RATE:.2f} s; the minimum is {MIN_DURATION_S:.0f} s")
     padding = -samples % round(RATE * STEP_S)
     pitch, texture, detuning = peaks.tune(long.finish(padding))
-    return Frames(short.finish(padding), pitch, texture, detuning, samples / RATE)
+    return Frames(
+        short.finish(padding), middle.finish(padding), pitch, texture, detuning, samples / RATE
+    )

@@ -35,16 +35,18 @@ def _per_scale(*names: str) -> list[str]:
 
 
 BLOCKS = {
-    "consonance": Block("consonance", _per_scale(*_QUALITIES, "entropy", "triad_fit", "key_fit")),
-    "mode": Block("mode", _per_scale("major_triad_lead", "major_key_lead", "major_share")),
+    "consonance": Block(
+        "harmony_consonance", _per_scale(*_QUALITIES, "entropy", "triad_fit", "key_fit")
+    ),
+    "mode": Block("harmony_mode", _per_scale("major_triad_lead", "major_key_lead", "major_share")),
     "voicing": Block(
-        "voicing",
+        "harmony_voicing",
         _per_scale(*(f"{part}_{a}_{b}" for part in ("even", "odd") for a, b in _TRIPLES)),
     ),
-    "movement": Block("progression", ["hcdf", *_per_scale("change")], spread=True),
-    "chords": Block("chords", [f"{name}_share" for name in harmonic.CHORDS]),
-    "above_root": Block("chords", [f"above_root_{degree}" for degree in _DEGREES]),
-    "above_bass": Block("chords", [f"above_bass_{degree}" for degree in _DEGREES]),
+    "movement": Block("harmony_progression", ["hcdf", *_per_scale("change")], spread=True),
+    "chords": Block("harmony_chords", [f"{name}_share" for name in harmonic.CHORDS]),
+    "above_root": Block("harmony_chords", [f"above_root_{degree}" for degree in _DEGREES]),
+    "above_bass": Block("harmony_chords", [f"above_bass_{degree}" for degree in _DEGREES]),
 }
 
 
@@ -59,7 +61,7 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
     chroma, bass = chromagrams(frames)
     sounding = frames.sounding_at(len(chroma))
     per_step = frames.sounding_at(frames.steps)
-    even = shares(np.sqrt(shares(chroma)) * chroma**0.5)
+    even = shares(chroma)
     steps = coarser(even, LONG_FPS // 2)
     scales = [even, steps, moving_mean(steps, 5, per_step), moving_mean(steps, 15, per_step)]
     consonance, mode, voicing, changes = [], [], [], []
@@ -81,8 +83,7 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
         changes.append(frames.per_step(np.linalg.norm(moved, axis=1)))
 
     hcdf = harmonic.harmonic_change(chroma, fps=LONG_FPS)
-    pieces, bass_pieces = (harmonic.piece_means(shares(part), hcdf) for part in (chroma, bass))
-    fits = harmonic.chord_fits(pieces, bass_pieces)
+    pieces, fits = _chord_fits(chroma, bass, hcdf)
     triads = softmax(12 * fits[:, :2].reshape(-1, 24))
     roots = triads[:, :12] + triads[:, 12:]
     columns = {
@@ -104,6 +105,21 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
     return measured | {name: frames.per_step(values) for name, values in pooled.items()}
 
 
+def triad_sequence(frames: Frames) -> np.ndarray:
+    """Each long frame's triad: 0 to 11 are major, from C, and 12 to 23 minor."""
+    chroma, bass = chromagrams(frames)
+    hcdf = harmonic.harmonic_change(chroma, fps=LONG_FPS)
+    return _chord_fits(chroma, bass, hcdf)[1][:, :2].reshape(-1, 24).argmax(axis=1)
+
+
+def _chord_fits(
+    chroma: np.ndarray, bass: np.ndarray, hcdf: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chroma of each frame's piece, and how well each chord fits it."""
+    pieces, bass_pieces = (harmonic.piece_means(shares(part), hcdf) for part in (chroma, bass))
+    return pieces, harmonic.chord_fits(pieces, bass_pieces)
+
+
 def _above(roots: np.ndarray, profiles: np.ndarray) -> np.ndarray:
     """Each profile counted from its root, which is given as a distribution over pitch classes."""
     return np.einsum("fr,frd->fd", roots, profiles[:, _ROTATIONS])
@@ -120,12 +136,12 @@ def describe(means: dict[str, np.ndarray]) -> Features:
     tonics = chances[:, :12] + chances[:, 12:]
     triads = means["triads"]
     features = {
-        "mode.major_key_lead": major - minor,
-        "mode.major_key_chance": chances[:, :12].sum(axis=1),
-        "consonance.key_fit": np.maximum(major, minor),
-        "consonance.entropy": entropy(means["chroma"]),
-        "progression.chord_variety": entropy(triads),
-        "progression.bass_variety": entropy(means["bass"]),
+        "harmony_mode.major_key_lead": major - minor,
+        "harmony_mode.major_key_chance": chances[:, :12].sum(axis=1),
+        "harmony_consonance.key_fit": np.maximum(major, minor),
+        "harmony_consonance.entropy": entropy(means["chroma"]),
+        "harmony_progression.chord_variety": entropy(triads),
+        "harmony_progression.bass_variety": entropy(means["bass"]),
     }
     profiles = {"note": means["chroma"], "bass": means["bass"]}
     profiles |= {
@@ -133,7 +149,7 @@ def describe(means: dict[str, np.ndarray]) -> Features:
         "minor_on": np.sqrt(np.abs(triads[:, 12:])),
     }
     for name, profile in profiles.items():
-        names = (f"degrees.{name}_{degree}" for degree in _DEGREES)
+        names = (f"harmony_degrees.{name}_{degree}" for degree in _DEGREES)
         features |= dict(zip(names, _above(tonics, profile).T, strict=True))
-    names = (f"chords.interval_{name}" for name in harmonic.INTERVALS)
+    names = (f"harmony_chords.interval_{name}" for name in harmonic.INTERVALS)
     return features | dict(zip(names, shares(means["intervals"]).T, strict=True))

@@ -18,15 +18,16 @@ _REGIONS = np.eye(3, dtype=np.float32)[np.searchsorted([52, 76], MIDI)]
 _APART = np.arange(1, 25)
 
 BLOCKS = {
-    "height": Block("pitch", ["height", "range", "density", "lead_height"], spread=True),
-    "octaves": Block("pitch", [f"octave_{number}_share" for number in range(1, 8)]),
-    "lead": Block("melody", ["salience"], spread=True),
-    "moves": Block("melody", [f"{move}_share" for move in _MOVES]),
+    "height": Block("melody_pitch", ["height", "range", "density", "lead_height"], spread=True),
+    "octaves": Block("melody_pitch", [f"octave_{number}_share" for number in range(1, 8)]),
+    "lead": Block("melody_line", ["salience"], spread=True),
+    "moves": Block("melody_line", [f"{move}_share" for move in _MOVES]),
     "sustain": Block(
-        "sustain", [f"{part}_{lag}" for lag in _LAGS for part in ("bass", "middle", "top")]
+        "articulation_sustain",
+        [f"{part}_{lag}" for lag in _LAGS for part in ("bass", "middle", "top")],
     ),
-    "glide": Block("melody", ["new_notes", "glide"], spread=True),
-    "apart": Block("dyads", [f"{n}_semitones" for n in _APART]),
+    "turnover": Block("melody_line", ["new_notes", "stepwise"], spread=True),
+    "apart": Block("harmony_dyads", [f"{n}_semitones" for n in _APART]),
 }
 
 
@@ -55,11 +56,14 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
         "lead": [salience.max(axis=1) / (row_sums(salience) + TINY)],
         "moves": [np.eye(len(_MOVES), dtype=np.float32)[_MOVE_OF_SEMITONES[moves]]],
         "sustain": sustain,
-        "glide": [row_sums(gained), row_sums(beside) / (row_sums(gained) + 0.05)],
+        "turnover": [row_sums(gained), row_sums(beside) / (row_sums(gained) + 0.05)],
         "apart": [shares(np.abs(np.fft.irfft(frames.per_step(spectrum))[:, _APART]))],
     }
     return {name: BLOCKS[name].per_step(frames, *values) for name, values in columns.items()}
 
 
 def describe(means: dict[str, np.ndarray]) -> Features:
-    return {}
+    # A melody is a line that stands out, and moves in small steps between held notes.
+    held, *steps = means["moves"][:, :4].T
+    singable = np.sqrt(np.maximum(held * np.sum(steps, axis=0), 0))
+    return {"melody_line.melodiousness": means["lead"][:, 0] * singable}

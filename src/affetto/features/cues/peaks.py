@@ -58,7 +58,8 @@ def _roughness(frame: np.ndarray, hertz: np.ndarray, size: np.ndarray, count: in
     total = np.zeros(count)
     bandwidth = 0.24 / (0.0207 * hertz + 18.96)
     for gap in (1, 2, 3):
-        apart = np.abs(hertz[gap:] - hertz[:-gap]) * bandwidth[:-gap]
+        # The cap keeps the exponentials from becoming denormal numbers, which are slow.
+        apart = np.minimum(np.abs(hertz[gap:] - hertz[:-gap]) * bandwidth[:-gap], 8)
         beating = (np.exp(-3.51 * apart) - np.exp(-5.75 * apart)) * (frame[gap:] == frame[:-gap])
         total += np.bincount(frame[gap:], beating * np.minimum(size[gap:], size[:-gap]), count)
     return total / (np.bincount(frame, size, count) + 1e-12)

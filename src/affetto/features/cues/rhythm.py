@@ -1,23 +1,29 @@
 """Rhythm and articulation, from how the mel bands rise and fall."""
 
 import numpy as np
-from scipy import fft
 
 from affetto.features.base import Features
-from affetto.features.cues import tempo
+from affetto.features.cues import periodicity, tempo
 from affetto.features.cues.frames import Frames
 from affetto.features.cues.scales import REGISTERS, SHORT_FPS, register_means
-from affetto.features.cues.series import TINY, Block, change, coarser, entropy, moving_mean
+from affetto.features.cues.series import (
+    TINY,
+    Block,
+    change,
+    coarser,
+    entropy,
+    local_peaks,
+    moving_mean,
+    row_sums,
+)
 
-_WINDOW, _STEPS_PER_HOP = 8 * SHORT_FPS, 4
-_TAPER = np.hanning(_WINDOW + 2)[1:-1].astype(np.float32) ** 0.5
-_RATES_HZ = np.fft.rfftfreq(2 * _WINDOW, 1 / SHORT_FPS)
 _MODULATIONS_HZ = (0.5, 1, 1.4, 2, 2.8, 4, 5.6, 8, 11, 16)
-_MODULATION_FILTERS = np.column_stack(
-    [np.exp(-0.5 * (np.log2((_RATES_HZ + 1e-3) / hz) / 0.25) ** 2) for hz in _MODULATIONS_HZ]
-).astype(np.float32)
+_OCTAVES_OFF = np.log2(periodicity.rates_hz(SHORT_FPS)[:, None] / _MODULATIONS_HZ + 1e-6)
+_MODULATION_FILTERS = (np.exp(-8 * _OCTAVES_OFF**2) * (np.abs(_OCTAVES_OFF) < 1)).astype("f4")
 _ONSET_SIZES_DB = {"soft": 0.5, "medium": 1.5, "hard": 4.0}
 _PAIRS = np.triu_indices(len(REGISTERS), 1)
+_BEATS = {"sixteenth": 0.25, "triplet": 1 / 3, "eighth": 0.5, "dotted": 0.75, "beat": 1}
+_BEATS |= {"two_beats": 2, "three_beats": 3, "four_beats": 4}
 
 
 def _per_register(*names: str) -> list[str]:
@@ -25,16 +31,19 @@ def _per_register(*names: str) -> list[str]:
 
 
 BLOCKS = {
-    "rise": Block("articulation", _per_register("rise"), spread=True),
-    "envelope": Block("articulation", _per_register("attack_share", "dip", "decay")),
-    "onsets": Block("rhythm", [f"{size}_onsets_per_s" for size in _ONSET_SIZES_DB]),
-    "pulse": Block("rhythm", _per_register("pulse")),
+    "rise": Block("articulation_attack", _per_register("rise"), spread=True),
     "together": Block(
-        "articulation",
+        "articulation_attack",
         [f"together_{REGISTERS[a]}_{REGISTERS[b]}" for a, b in zip(*_PAIRS, strict=True)],
     ),
+    "envelope": Block(
+        "articulation_envelope", ["legato", *_per_register("attack_share", "dip", "decay")]
+    ),
+    "onsets": Block("rhythm_meter", [f"{size}_onsets_per_s" for size in _ONSET_SIZES_DB]),
+    "pulse": Block("rhythm_meter", _per_register("pulse")),
     "modulation": Block(
-        "modulation", [f"{register}_{hz}_hz" for register in REGISTERS for hz in _MODULATIONS_HZ]
+        "rhythm_modulation",
+        [f"{register}_{hz:g}_hz" for register in REGISTERS for hz in _MODULATIONS_HZ],
     ),
 }
 
@@ -45,49 +54,38 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
     levels = np.maximum(frames.levels, np.float32(-50))
     rises = np.maximum(change(levels, 2, sounding), 0) @ register_means()
     pulses = (rises - moving_mean(rises, SHORT_FPS // 2 + 1, sounding)) * sounding[:, None]
-    strength = pulses @ np.full(len(REGISTERS), 1 / len(REGISTERS), np.float32)
+    strength = row_sums(pulses) / len(REGISTERS)
+    onsets = strength * local_peaks(strength, 3)
 
-    envelopes = 10 * np.log10(frames.mel @ register_means() / np.float32(frames.mean_power) + 1e-6)
-    envelopes = coarser(envelopes, 2)
-    sounding_32 = frames.sounding_at(len(envelopes))
-    slopes = change(envelopes, 2, sounding_32)
-    recent_peak = envelopes.copy()
-    for lag in (1, 2, 4):
-        np.maximum(recent_peak[lag:], recent_peak[:-lag], out=recent_peak[lag:])
-
-    power = np.abs(fft.rfft(_windows(pulses) * _TAPER, 2 * _WINDOW)) ** 2
-    correlation = fft.irfft(power)[..., : tempo.LAGS]
-    normalised = correlation / (correlation[..., :1] + 1)
-    to_steps = np.arange(frames.steps) // _STEPS_PER_HOP
-    covered = _windows(sounding[:, None]) @ _TAPER**2 + 1
+    power, correlation = periodicity.analyse(pulses, SHORT_FPS)
+    power /= periodicity.coverage(sounding, SHORT_FPS)[:, None, None] + 1
+    repeats = correlation[..., SHORT_FPS // 4 : 2 * SHORT_FPS].max(axis=2)
+    total = correlation.sum(axis=1)
     columns = {
         "rise": [rises],
-        "envelope": [(slopes > 0) * np.float32(1), recent_peak - envelopes, np.maximum(-slopes, 0)],
-        "onsets": [_onsets(strength) * np.float32(SHORT_FPS)],
-        "pulse": [normalised[..., SHORT_FPS // 4 : 2 * SHORT_FPS].max(axis=2)[to_steps]],
         "together": [_togetherness(frames, pulses)],
-        "modulation": [np.log(power @ _MODULATION_FILTERS / covered[..., None] + 0.1)[to_steps]],
+        "envelope": _envelope(frames),
+        "onsets": [(onsets > db) * np.float32(SHORT_FPS) for db in _ONSET_SIZES_DB.values()],
+        "pulse": [periodicity.per_step(repeats / (correlation[..., 0] + 1), frames.steps)],
+        "modulation": [
+            periodicity.per_step(np.log(power @ _MODULATION_FILTERS + 0.1), frames.steps)
+        ],
     }
     measured = {name: BLOCKS[name].per_step(frames, *values) for name, values in columns.items()}
-    total = correlation.sum(axis=1)
-    return measured | {"periodicity": (total / (total[:, :1] + 1))[to_steps]}
+    return measured | {"repeats": periodicity.per_step(total / (total[:, :1] + 1), frames.steps)}
 
 
-def _windows(series: np.ndarray) -> np.ndarray:
-    """(windows, columns, frames): 8 s around the middle of every 2 s."""
-    hop = _STEPS_PER_HOP * SHORT_FPS // 2
-    margin = (_WINDOW - hop) // 2
-    padded = np.pad(series.T, ((0, 0), (margin, margin + -len(series) % hop)))
-    return np.lib.stride_tricks.sliding_window_view(padded, _WINDOW, 1)[:, ::hop].swapaxes(0, 1)
-
-
-def _onsets(strength: np.ndarray) -> np.ndarray:
-    """For each size, whether a frame is the strongest within 50 ms and at least that strong."""
-    is_peak = np.ones(len(strength), bool)
-    for lag in (1, 2, 3):
-        is_peak[lag:] &= strength[lag:] > strength[:-lag]
-        is_peak[:-lag] &= strength[:-lag] >= strength[lag:]
-    return (strength * is_peak)[:, None] > np.array(list(_ONSET_SIZES_DB.values()), np.float32)
+def _envelope(frames: Frames) -> list[np.ndarray]:
+    """Legato is the share of its recent peak that the amplitude keeps: near 1 for held notes."""
+    power = coarser(frames.mel @ register_means(), 2) / np.float32(frames.mean_power)
+    levels = 10 * np.log10(np.column_stack([row_sums(power), power]) + np.float32(1e-6))
+    recent_peak = levels.copy()
+    for lag in (1, 2, 4):
+        np.maximum(recent_peak[lag:], recent_peak[:-lag], out=recent_peak[lag:])
+    dips = recent_peak - levels
+    slopes = change(levels[:, 1:], 2, frames.sounding_at(len(levels)))
+    legato = 10 ** (-dips[:, 0] / 20) * (recent_peak[:, 0] > -40)
+    return [legato, slopes > 0, dips[:, 1:], np.maximum(-slopes, 0)]
 
 
 def _togetherness(frames: Frames, pulses: np.ndarray) -> np.ndarray:
@@ -99,16 +97,15 @@ def _togetherness(frames: Frames, pulses: np.ndarray) -> np.ndarray:
 
 
 def describe(means: dict[str, np.ndarray]) -> Features:
-    periodicity = means["periodicity"]
-    bpm = tempo.estimate(periodicity)
-    beats = {"sixteenth": 0.25, "triplet": 1 / 3, "eighth": 0.5, "dotted": 0.75, "beat": 1}
-    beats |= {"two_beats": 2, "three_beats": 3, "four_beats": 4}
-    at = tempo.at_lags(periodicity, np.outer(60 * SHORT_FPS / bpm, list(beats.values())))
-    beyond_onset = np.maximum(periodicity[:, 6:], 0)
+    repeats = means["repeats"]
+    bpm = tempo.estimate(repeats)
+    at = tempo.at_lags(repeats, np.outer(60 * SHORT_FPS / bpm, list(_BEATS.values())))
+    between_onsets = np.maximum(repeats[:, 6:], 0)
     return {
-        "rhythm.tempo_bpm": bpm,
-        "rhythm.clarity": periodicity[:, SHORT_FPS // 4 :].max(axis=1),
-        "rhythm.complexity": entropy(beyond_onset**2 + TINY),
-        "rhythm.regularity": beyond_onset.std(axis=1),
-        **{f"rhythm.repeats_at_{name}": at[:, column] for column, name in enumerate(beats)},
+        "rhythm_meter.tempo_bpm": bpm,
+        "rhythm_meter.clarity": repeats[:, SHORT_FPS // 4 :].max(axis=1),
+        # A simple rhythm has few distinct gaps between its onsets.
+        "rhythm_meter.complexity": entropy(between_onsets**2 + TINY),
+        "rhythm_meter.regularity": between_onsets.std(axis=1),
+        **{f"rhythm_meter.repeats_at_{name}": at[:, i] for i, name in enumerate(_BEATS)},
     }

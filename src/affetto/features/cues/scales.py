@@ -7,6 +7,7 @@ import numpy as np
 # Everything below 8 kHz survives low bit rates and low sample rates.
 RATE = 16_000
 SHORT_SIZE, SHORT_FPS = 512, 64
+MIDDLE_SIZE, MIDDLE_FPS = 1024, 32
 LONG_SIZE, LONG_FPS = 4096, 8
 
 LOWEST_NOTE, NOTES = 28, 88

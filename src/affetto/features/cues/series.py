@@ -57,6 +57,24 @@ def change(values: np.ndarray, lag: int, sounding: np.ndarray) -> np.ndarray:
     return difference
 
 
+def moving_max(values: np.ndarray, reach: int) -> np.ndarray:
+    """The highest value within `reach` frames."""
+    highest = values.copy()
+    for lag in range(1, reach + 1):
+        np.maximum(highest[lag:], values[:-lag], out=highest[lag:])
+        np.maximum(highest[:-lag], values[lag:], out=highest[:-lag])
+    return highest
+
+
+def local_peaks(values: np.ndarray, reach: int) -> np.ndarray:
+    """Whether each frame is the highest within `reach` frames."""
+    is_peak = np.ones(values.shape, bool)
+    for lag in range(1, reach + 1):
+        is_peak[lag:] &= values[lag:] > values[:-lag]
+        is_peak[:-lag] &= values[:-lag] >= values[lag:]
+    return is_peak
+
+
 def coarser(values: np.ndarray, factor: int) -> np.ndarray:
     """Means of `factor` frames at a time."""
     grouped = values.reshape(len(values) // factor, factor, -1)

@@ -4,9 +4,10 @@ from functools import cache
 
 import numpy as np
 
+from affetto.features.cues.periodicity import LONGEST_LAG_S
 from affetto.features.cues.scales import SHORT_FPS
 
-LAGS = 4 * SHORT_FPS
+LAGS = LONGEST_LAG_S * SHORT_FPS
 _CANDIDATES_BPM = np.geomspace(50, 210, 289)
 # Listeners tap near two beats a second, so that settles between a tempo, its half and its double.
 _PREFERRED_BPM, _PREFERENCE_OCTAVES = 112.0, 0.8
