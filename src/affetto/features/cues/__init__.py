@@ -14,7 +14,7 @@ _PARTS = (timbre, loudness, rhythm, notes, harmony, melody)
 
 
 class Cues(FeatureSet):
-    version: ClassVar[int] = 2
+    version: ClassVar[int] = 3
 
     def measure(self, source: Source) -> Timeline:
         return self.measure_frames(read_frames(source))

@@ -15,11 +15,12 @@ _PREFERRED_BPM, _PREFERENCE_OCTAVES = 112.0, 0.8
 
 def estimate(periodicity: np.ndarray) -> np.ndarray:
     """Beats per minute for each row of autocorrelations, shaped (rows, `LAGS`)."""
-    repeats, pulse = (np.maximum(periodicity @ matrix, 0) for matrix in _templates())
-    preference = np.exp(
-        -0.5 * (np.log2(_CANDIDATES_BPM / _PREFERRED_BPM) / _PREFERENCE_OCTAVES) ** 2
-    )
-    return _CANDIDATES_BPM[((repeats + 1e-6) * (pulse + 1e-6) ** 0.25 * preference).argmax(axis=1)]
+    bars, halves, thirds, wave, preference = _templates()
+    # A beat repeats at its multiples and is subdivided, which the fastest pulse is not.
+    metre = periodicity @ bars + 0.6 * np.maximum(periodicity @ halves, periodicity @ thirds)
+    # Half the tempo passes both tests too, but has less energy at its own rate.
+    pulse = np.maximum(periodicity @ wave, 1e-3) ** 0.08
+    return _CANDIDATES_BPM[(np.maximum(metre, 1e-6) * pulse * preference).argmax(axis=1)]
 
 
 def at_lags(periodicity: np.ndarray, lags: np.ndarray) -> np.ndarray:
@@ -31,13 +32,14 @@ def at_lags(periodicity: np.ndarray, lags: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _templates() -> tuple[np.ndarray, np.ndarray]:
-    """Two (lags, candidates) matrices: a comb on multiples of the beat, and a cosine at its rate.
-
-    The comb also fits half the tempo and the cosine also fits double, but only the beat fits both.
-    """
+def _templates() -> tuple[np.ndarray, ...]:
+    """Matrices shaped (lags, candidates) that read an autocorrelation, then the preference."""
     lags = np.arange(LAGS)[:, None]
     period = 60 * SHORT_FPS / _CANDIDATES_BPM
-    comb = sum(np.maximum(1 - np.abs(lags - multiple * period), 0) for multiple in (1, 2, 3, 4))
-    cosine = np.cos(2 * np.pi * lags / period) * np.where(lags == 0, 0.5, 1 - lags / LAGS)
-    return comb / np.sum(comb, axis=0), cosine
+
+    def at(beats: float) -> np.ndarray:
+        return np.maximum(1 - np.abs(lags - np.minimum(beats * period, LAGS - 1)), 0)
+
+    wave = np.cos(2 * np.pi * lags / period) * np.where(lags == 0, 0.5, 1 - lags / LAGS)
+    octaves_off = np.log2(_CANDIDATES_BPM / _PREFERRED_BPM) / _PREFERENCE_OCTAVES
+    return (at(1) + at(2) + at(4)) / 3, at(1 / 2), at(1 / 3), wave, np.exp(-0.5 * octaves_off**2)

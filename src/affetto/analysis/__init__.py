@@ -1,0 +1,1 @@
+"""The trained product: files in, emotions out; search."""
