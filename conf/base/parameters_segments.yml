@@ -19,6 +19,8 @@ feature_sets:
 
 models:
   repetition_net: {type: affetto.segmentation.repetition_net.RepetitionNet}
+  repetition_net_small:
+    {type: affetto.segmentation.repetition_net.RepetitionNet, members: 1, channels: 16, medleys: 0.5, learning_rate: 0.008}
   random_boundaries: {type: affetto.segmentation.unsupervised.RandomBoundaries}
   foote: {type: affetto.segmentation.unsupervised.Foote}
   convex_nmf: {type: affetto.segmentation.unsupervised.ConvexNMF}
@@ -29,7 +31,7 @@ models:
 
 corpora:
   demo:
-    segments: {folds: 3, emotion_trials: 3}
+    segments: {model: repetition_net_small, folds: 3, emotion_trials: 3}
   rwc_sections:
     segments: {reference: irisa, structural_raters: [irisa, salami1]}
 

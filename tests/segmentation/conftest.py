@@ -35,7 +35,7 @@ def song():
 
 @pytest.fixture(scope="session")
 def segmenter():
-    detector, examples = RepetitionNet(epochs=30), []
+    detector, examples = RepetitionNet(channels=16, learning_rate=0.008), []
     for seed in range(16):
         sound, boundaries = make_song(seed)
         timeline = SegmentFrames().measure(sound)

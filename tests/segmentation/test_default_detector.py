@@ -13,9 +13,11 @@ from affetto.bundles import load_bundle, save_bundle
 from affetto.errors import AudioError, DataError
 from affetto.evaluation.boundaries import retrieval
 from affetto.segmentation import network
+from affetto.segmentation.augmentation import medley
 from affetto.segmentation.frames import SegmentFrames, timeline_of
 from affetto.segmentation.repetition_net import beats_in
 from affetto.segmentation.segmenter import Segmenter
+from affetto.segmentation.similarity import Beats
 
 RATE = 16_000
 
@@ -132,3 +134,16 @@ def test_a_segmenter_of_another_version_is_refused(segmenter, song):
     stale = replace(segmenter, versions=segmenter.versions | {"detector": 0})
     with pytest.raises(DataError, match="train it again"):
         stale.segment(song(0)[0])
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_medley_has_a_boundary_wherever_its_content_changes(seed):
+    def song(number):
+        sections = np.repeat(np.arange(4, dtype="f4") + 10 * number, 30)[:, None]
+        return Beats(sections.repeat(4, axis=0), sections.repeat(2, axis=0)), np.array([30, 60, 90])
+
+    beats, boundaries = medley([song(number) for number in range(8)], np.random.default_rng(seed))
+    for rows, per_beat in [(beats.bands, 4), (beats.notes, 2)]:
+        changes = (np.flatnonzero(np.diff(rows[:, 0].round())) + 1) / per_beat
+        assert len(rows) == beats.count * per_beat
+        assert retrieval(boundaries, changes, window_s=1)[0] == 1

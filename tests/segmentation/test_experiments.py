@@ -18,7 +18,11 @@ from affetto.segmentation.formats import read_segments
 
 CONF = yaml.safe_load((Path(__file__).parents[2] / "conf/base/parameters_segments.yml").read_text())
 SETS = CONF["feature_sets"] | {"cues": {"type": "affetto.features.cues.Cues"}}
-MODELS = CONF["models"] | {"kernel_ridge": {"type": "affetto.models.static.Linear"}}
+MODELS = (
+    CONF["models"]
+    | {"repetition_net": CONF["models"]["repetition_net_small"]}
+    | {"kernel_ridge": {"type": "affetto.models.static.Linear"}}
+)
 SETTINGS = SegmentSettings(
     **CONF["segments"] | {"folds": 3, "emotion_trials": 1, "export": ["svl"]}
 )

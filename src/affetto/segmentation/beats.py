@@ -15,7 +15,8 @@ _TIGHTNESS = 400.0
 def onset_strength(bands_db: np.ndarray) -> np.ndarray:
     """The rise in level at each frame of (frames, bands), standardised."""
     rises = np.zeros(len(bands_db), np.float32)
-    steps = np.maximum(bands_db[2:] - bands_db[:-2], 0)
+    steps = bands_db[2:] - bands_db[:-2]
+    np.maximum(steps, 0, out=steps)
     rises[1:-1] = steps @ np.full(bands_db.shape[1], 1 / bands_db.shape[1], np.float32)
     return (rises - rises.mean()) / max(rises.std(), 0.05)
 
@@ -38,9 +39,10 @@ def track_beats(onsets: np.ndarray, period: float) -> np.ndarray:
     totals = np.concatenate([np.zeros(longest, np.float32), onsets])
     earlier = sliding_window_view(totals, len(steps))[: len(onsets)]
     # No frame depends on the `shortest` frames before it, so that many are settled at once.
+    scores, options, penalties = totals[longest:], earlier.T, costs[:, None]
     for start in range(0, len(onsets), shortest):
         block = slice(start, start + shortest)
-        totals[longest:][block] += (earlier[block] - costs).max(axis=1)
+        scores[block] += np.maximum.reduce(np.subtract(options[:, block], penalties, order="C"))
     beats = [len(onsets) - longest + int(totals[-longest:].argmax())]
     while beats[-1] >= 0:
         beats.append(beats[-1] - steps[(earlier[beats[-1]] - costs).argmax()])

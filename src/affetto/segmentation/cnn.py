@@ -12,7 +12,7 @@ from affetto.evaluation.splits import assign_folds
 from affetto.extras import require
 from affetto.features.timeline import Timeline
 from affetto.segmentation.detector import Candidates, Detector, Example, Weights
-from affetto.segmentation.peaks import thesis_peaks
+from affetto.segmentation.peaks import distance_to, thesis_peaks
 from affetto.segmentation.thesis_features import MelSpectrogram
 
 logger = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def frame_times(mel: np.ndarray) -> np.ndarray:
 
 def gaussian_targets(times_s: np.ndarray, boundaries_s: np.ndarray) -> np.ndarray:
     """1 at a boundary, falling as a Gaussian, and 0 beyond 3 s (section 6.4.1)."""
-    distance = np.abs(times_s[:, None] - boundaries_s).min(axis=1, initial=np.inf)
+    distance = distance_to(boundaries_s, times_s)
     return np.where(distance <= 3, np.exp(-0.5 * (distance / 1.5) ** 2), 0).astype(np.float32)
 
 

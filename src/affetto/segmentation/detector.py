@@ -93,7 +93,7 @@ def best_threshold(examples: Sequence[Example], proposals: Sequence[Candidates])
     levels = np.quantile(scores, np.linspace(0, 0.96, 33)) - 1e-9
     qualities = np.array([quality(level) for level in levels])
     # Neighbouring levels vote too, so that a lucky spike does not win.
-    smoothed = np.convolve(np.pad(qualities, 1, mode="edge"), [1, 2, 1], mode="valid")
+    smoothed = np.convolve(np.pad(qualities, 2, mode="edge"), [1, 2, 3, 2, 1], mode="valid")
     return float(levels[smoothed.argmax()])
 
 

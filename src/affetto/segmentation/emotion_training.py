@@ -30,7 +30,7 @@ def rated_clips(corpus: Corpus, labels: pd.DataFrame, cues: pd.DataFrame) -> pd.
     ratings = to_unit_scale(labels[names].dropna(), bounds)
     clips = pd.DataFrame(ratings).set_axis(SCALES, axis=1).assign(version=Cues.version)
     groups = corpus.tracks.set_index("track")["group"]
-    return pd.concat([groups, clips, cues], axis=1, join="inner").reset_index(drop=True)
+    return pd.concat([groups, clips, cues], axis=1, join="inner")
 
 
 def read_rated_clips(folder: Path, corpora: Sequence[str]) -> list[pd.DataFrame]:

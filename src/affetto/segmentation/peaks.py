@@ -6,6 +6,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from affetto.segmentation.detector import Candidates
 
 
+def distance_to(boundaries: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """From each of `times` to the nearest boundary; infinite where there is none."""
+    return np.abs(times[:, None] - boundaries.astype(float)).min(axis=1, initial=np.inf)
+
+
 def neighbourhoods(curve: np.ndarray, radius: int) -> np.ndarray:
     """Each sample with `radius` samples on either side, mirrored at the ends, on a last axis."""
     padding = [(radius, radius)] + [(0, 0)] * (curve.ndim - 1)

@@ -12,11 +12,12 @@ from affetto.evaluation.splits import assign_folds
 from affetto.features.cues.scales import LONG_FPS, SHORT_FPS
 from affetto.features.timeline import Timeline
 from affetto.segmentation import network
+from affetto.segmentation.augmentation import medley
 from affetto.segmentation.beats import beat_period, onset_strength, track_beats
 from affetto.segmentation.detector import Candidates, Detector, Example, Weights
 from affetto.segmentation.frames import FRAMES
-from affetto.segmentation.peaks import pick
-from affetto.segmentation.similarity import describe_beats
+from affetto.segmentation.peaks import distance_to, pick
+from affetto.segmentation.similarity import Beats, describe_beats
 
 PASSAGE_S = 360
 """Longer recordings are heard in passages, which keeps time and memory linear."""
@@ -30,11 +31,12 @@ class Passage:
 
     times_s: np.ndarray
     own: np.ndarray
+    beats: Beats
     song: network.Song
 
 
 def _beat_grids(timeline: Timeline) -> Iterator[tuple[np.ndarray, ...]]:
-    """Per passage: the beats' times, which of them are its own, and what `describe_beats` takes."""
+    """Per passage: the beats' times, which of them are its own, and what `Beats.between` takes."""
     count = math.ceil(timeline.duration_s / PASSAGE_S)
     length_s = math.ceil(timeline.duration_s / count)
     for own_s in range(0, count * length_s, length_s):
@@ -45,18 +47,23 @@ def _beat_grids(timeline: Timeline) -> Iterator[tuple[np.ndarray, ...]]:
         edges = track_beats(onsets, beat_period(onsets, rate=SHORT_FPS))
         if len(edges) > _MIN_BEATS:
             times_s = start_s + (edges[:-1] + 0.5) / SHORT_FPS
-            yield times_s, (times_s >= own_s) & (times_s < own_s + length_s), levels, pitch, edges
+            yield times_s, (times_s >= own_s) & (times_s < own_s + length_s), edges, levels, pitch
 
 
 def passages(timeline: Timeline) -> list[Passage]:
     """The beats of a `SegmentFrames` timeline, described for the network."""
-    grids = _beat_grids(timeline)
-    return [Passage(times_s, own, describe_beats(*rest)) for times_s, own, *rest in grids]
+    grids = ((times_s, own, Beats.between(*rest)) for times_s, own, *rest in _beat_grids(timeline))
+    return [Passage(times_s, own, beats, describe_beats(beats)) for times_s, own, beats in grids]
 
 
 def beats_in(timeline: Timeline) -> np.ndarray:
     """The times of the beats at which this detector can place a boundary."""
     return np.concatenate([[], *(times_s[own] for times_s, own, *_ in _beat_grids(timeline))])
+
+
+def _in_beats(boundaries_s: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+    inside = boundaries_s[(boundaries_s >= times_s[0]) & (boundaries_s <= times_s[-1])]
+    return np.interp(inside, times_s, np.arange(len(times_s)))
 
 
 class RepetitionNet(Detector):
@@ -67,25 +74,27 @@ class RepetitionNet(Detector):
     channels: PositiveInt = 32
     dilations: tuple[NonNegativeInt, ...] = (1, 2, 4, 0, 8, 16, 32, 0, 1)
     """One block each, in beats. 0 is a block that looks at repetitions."""
-    epochs: PositiveInt = 15
+    epochs: PositiveInt = 12
     learning_rate: PositiveFloat = 0.004
     weight_decay: float = Field(0.3, ge=0)
     dropout: float = Field(0.2, ge=0, lt=1)
-    spread_s: PositiveFloat = 0.3
-    """How far around a boundary the target reaches."""
-    peak_radius: PositiveInt = 6
+    medleys: float = Field(1.5, ge=0)
+    """Made-up training songs for each real one."""
+    spread: PositiveFloat = 0.6
+    """How far around a boundary the target reaches, in beats."""
+    peak_radius: PositiveInt = 8
     """A boundary is the highest point within this many beats."""
 
     def prepare(self, timeline: Timeline) -> list[Passage]:
         return passages(timeline)
 
     def learn(self, examples: Sequence[Example], *, seed: int) -> tuple[Weights, list[Candidates]]:
-        folds = assign_folds([it.group for it in examples], max(8, self.members), seed=seed)
+        folds = assign_folds([it.group for it in examples], max(6, self.members), seed=seed)
         members = []
         proposals = [Candidates.none()] * len(examples)
         for member, random in enumerate(np.random.default_rng(seed).spawn(self.members)):
             songs = [
-                (passage.song, self._targets(passage.times_s, example.boundaries_s))
+                (passage, _in_beats(example.boundaries_s, passage.times_s))
                 for example, fold in zip(examples, folds, strict=True)
                 for passage in example.prepared
                 if fold != member
@@ -100,15 +109,19 @@ class RepetitionNet(Detector):
         members = [{name: stack[i] for name, stack in layers.items()} for i in range(self.members)]
         return self._propose(prepared, members)
 
-    def _targets(self, times_s: np.ndarray, boundaries_s: np.ndarray) -> np.ndarray:
-        distance = np.abs(times_s[:, None] - boundaries_s).min(axis=1, initial=np.inf)
-        return np.exp(-0.5 * (distance / self.spread_s) ** 2).astype(np.float32)
+    def _targets(self, count: int, boundaries: np.ndarray) -> np.ndarray:
+        distance = distance_to(boundaries, np.arange(count))
+        return np.exp(-0.5 * (distance / self.spread) ** 2).astype(np.float32)
 
     def _train(
-        self, songs: list[tuple[network.Song, np.ndarray]], random: np.random.Generator
+        self, real: list[tuple[Passage, np.ndarray]], random: np.random.Generator
     ) -> Weights:
-        if not songs:
+        if not real:
             raise DataError("the tracks are too short to learn boundaries from: under 8 beats each")
+        marked = [(passage.beats, boundaries) for passage, boundaries in real]
+        made_up = (medley(marked, random) for _ in range(round(self.medleys * len(real))))
+        songs = [(it.song, self._targets(it.beats.count, marks)) for it, marks in real]
+        songs += [(describe_beats(it), self._targets(it.count, marks)) for it, marks in made_up]
         return network.train(
             songs,
             self.dilations,

@@ -4,29 +4,50 @@ Every input compares a song with itself, in timbre, rhythm, harmony or melody. N
 the song sounds like, so that what is learnt on one kind of recording carries over to others.
 """
 
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from affetto.segmentation.network import Song
 
-_PARTS = 4
-_WIDTHS = np.array([1, 2, 4, 8, 16, 32])
+PARTS = 4
+_WIDTHS = (1, 2, 4, 8, 16, 32)
 _LAGS = np.array([1, 2, 4, 8, 16, 32])
 _REACH = 32
 _FLOOR_DB = -50
+# A beat whose best matches are no better than this counts as hardly repeated.
+_WEAK_LIKENESS, _SHARPNESS = 0.3, 12
 
 
-def describe_beats(levels: np.ndarray, pitch: np.ndarray, edges: np.ndarray) -> Song:
-    """`levels` is (frames, 40) in dB, `pitch` is (fewer frames, 88), `edges` bound the beats."""
-    count = len(edges) - 1
-    cuts = np.interp(np.arange(_PARTS * count + 1) / _PARTS, np.arange(count + 1), edges)
-    bands = np.maximum(levels, _FLOOR_DB) @ _merging(40, 2)
-    parts = _means(bands, cuts - 1)
-    notes = _means(np.sqrt(pitch), cuts[::2] * len(pitch) / len(levels))
-    spectrum = parts.reshape(count, _PARTS, -1).mean(axis=1)
+@dataclass(frozen=True)
+class Beats:
+    """`bands` is (4 per beat, 20) in dB. `notes` is (2 per beat, 88), in roots of amplitude."""
+
+    bands: np.ndarray
+    notes: np.ndarray
+
+    @classmethod
+    def between(cls, edges: np.ndarray, levels: np.ndarray, pitch: np.ndarray) -> "Beats":
+        """`edges` are frames of `levels`, which is (frames, 40). `pitch` has fewer frames."""
+        count = len(edges) - 1
+        cuts = np.interp(np.arange(PARTS * count + 1) / PARTS, np.arange(count + 1), edges)
+        bands = _means(np.maximum(levels, _FLOOR_DB) @ _merging(40, 2), cuts - 1)
+        return cls(bands, _means(np.sqrt(pitch), cuts[::2] * len(pitch) / len(levels)))
+
+    @property
+    def count(self) -> int:
+        return len(self.bands) // PARTS
+
+
+def describe_beats(beats: Beats) -> Song:
+    """The inputs, mostly standardised over the song, and which beats repeat which."""
+    count, parts, notes = beats.count, beats.bands, beats.notes
+    spectrum = parts.reshape(count, PARTS, -1).mean(axis=1)
     rises = np.maximum(np.diff(parts, axis=0, prepend=parts[:1]), 0) @ _merging(20, 2)
     chroma = notes @ np.eye(12, dtype=np.float32)[np.arange(notes.shape[1]) % 12]
-    views = [
+    views = [  # Timbre, rhythm, harmony, melody, bass.
         _unit(spectrum, floor=1.0),
         _unit(rises.reshape(count, -1), floor=1.0),
         _unit(chroma.reshape(count, -1), floor=0.05),
@@ -36,8 +57,8 @@ def describe_beats(levels: np.ndarray, pitch: np.ndarray, edges: np.ndarray) -> 
     matrices = [view @ view.T for view in views]
     overall = sum(matrices[1:], start=matrices[0]) / len(matrices)
     columns = [_levels(spectrum, parts)]
-    for view, matrix in zip(views, matrices, strict=True):
-        columns += [_contrasts(view), _neighbours(matrix)]
+    contrasts = [_contrasts(view) for view in views]
+    columns += [*contrasts, *map(_neighbours, matrices)]
     for matrix in (overall, matrices[2], matrices[3]):
         columns += [_repetitions(matrix, width) for width in (4, 16)]
     columns.append(_neighbours(overall))
@@ -45,7 +66,10 @@ def describe_beats(levels: np.ndarray, pitch: np.ndarray, edges: np.ndarray) -> 
     inputs = (inputs - inputs.mean(axis=0)) / (inputs.std(axis=0) + 0.02)
     position = np.arange(count)[:, None]
     ends = np.exp(-np.hstack([position / [4, 16], position[::-1] / [4, 16]]))
-    return Song(np.hstack([inputs.clip(-6, 6), ends], dtype=np.float32), _repeats(overall))
+    # Standardising hides how large a change is, so some contrasts are also given as they are.
+    sizes = [3 * contrast[:, 3:5] - 1 for contrast in contrasts]
+    inputs = np.hstack([inputs.clip(-6, 6), ends, *sizes], dtype=np.float32)
+    return Song(inputs, _repeats(overall))
 
 
 def _merging(bands: int, size: int) -> np.ndarray:
@@ -69,36 +93,40 @@ def _unit(rows: np.ndarray, *, floor: float) -> np.ndarray:
     return scaled / np.sqrt((scaled**2).sum(axis=1, keepdims=True) + 0.02 * rows.shape[1])
 
 
-def _sides(rows: np.ndarray, widths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Means before and from each beat, shaped (widths, beats, columns)."""
+def _shifts(rows: np.ndarray, widths: Iterable[int]) -> Iterator[np.ndarray]:
+    """For each width, the mean of that many rows from each beat on, less the mean before it."""
     sums = np.cumsum(np.pad(rows, [(_REACH + 1, _REACH), (0, 0)], "symmetric"), axis=0)
-    here = np.arange(len(rows)) + _REACH
-    scale = (1 / widths).astype(np.float32)[:, None, None]
-    before, after = sums[here - widths[:, None]], sums[here + widths[:, None]]
-    return (sums[here] - before) * scale, (after - sums[here]) * scale
+    twice = 2 * sums[_REACH:][: len(rows)]
+    for width in widths:
+        shift = sums[_REACH + width :][: len(rows)] + sums[_REACH - width :][: len(rows)]
+        shift -= twice
+        shift *= 1 / width
+        yield shift
 
 
 def _contrasts(view: np.ndarray) -> np.ndarray:
     """Foote's novelty at several scales, which needs only the two sides' means."""
-    before, after = _sides(view, _WIDTHS)
-    after -= before
-    return np.sqrt(np.vecdot(after, after)).T
+    return np.sqrt([np.vecdot(shift, shift) for shift in _shifts(view, _WIDTHS)]).T
 
 
 def _levels(spectrum: np.ndarray, parts: np.ndarray) -> np.ndarray:
     """How each register's level moves: sections often start with a rise, after a break."""
     registers = spectrum @ _merging(20, 4) / 10
-    before, after = _sides(registers, np.array([1, 4, 16]))
-    within = parts.mean(axis=1).reshape(-1, _PARTS) / 10
-    return np.hstack([*(after - before), registers, within - within.mean(axis=1, keepdims=True)])
+    within = parts.mean(axis=1).reshape(-1, PARTS) / 10
+    return np.hstack(
+        [*_shifts(registers, (1, 4, 16)), registers, within - within.mean(axis=1, keepdims=True)]
+    )
 
 
 def _neighbours(matrix: np.ndarray) -> np.ndarray:
     """Each beat's likeness to those a bar or a phrase away, and to the best nearby."""
     count = len(matrix)
-    lags = np.arange(-_REACH, _REACH + 1)
-    others = np.arange(count) + lags[:, None]
-    band = matrix[np.arange(count), others.clip(0, count - 1)] * ((others >= 0) & (others < count))
+    # In rows that are one cell longer, each diagonal becomes a column.
+    padded = np.zeros((count + 1, count + 2 * _REACH), np.float32)
+    padded[:count, _REACH:-_REACH] = matrix
+    band = sliding_window_view(padded.ravel(), 2 * _REACH + 1)[:: padded.shape[1] + 1][
+        :count
+    ].T.copy()
     past, future = band[: _REACH - 3], band[_REACH + 4 :]
     picked = band[_REACH - _LAGS], band[_REACH + _LAGS[2:]]
     return np.vstack([*picked, past.max(axis=0), future.max(axis=0)]).T
@@ -144,5 +172,7 @@ def _repeats(matrix: np.ndarray) -> np.ndarray:
     """For each beat, weights on the beats whose surroundings are most like its own."""
     count = len(matrix)
     runs = _diagonal_sums(np.pad(matrix, 8), 16)
-    weights = np.exp(runs[:count, :count] * np.float32(12 / 16)) * _far(count, 12)
-    return weights / (weights.sum(axis=1, keepdims=True) + np.float32(np.exp(12 * 0.3)))
+    weights = np.exp(runs[:count, :count] * np.float32(_SHARPNESS / 16)) * _far(count, 12)
+    return weights / (
+        weights.sum(axis=1, keepdims=True) + np.float32(np.exp(_SHARPNESS * _WEAK_LIKENESS))
+    )
