@@ -1,4 +1,5 @@
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import pytest
 from hypothesis import settings
 
 ROOT = Path(__file__).parents[1]
+
+browser = runpy.run_path(str(ROOT / "tests" / "browser.py"))["browser"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
