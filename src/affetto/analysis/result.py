@@ -1,6 +1,8 @@
 """What Affetto finds in one recording."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 QUADRANTS = {
     (True, True): "happy",
@@ -53,3 +55,31 @@ class Analysis:
     drivers: dict[str, list[str]]
     curve: Curve
     segments: list[Segment]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as `--format json` prints them."""
+        segments = [dict(vars(segment)) for segment in self.segments]
+        return vars(self) | {"curve": dict(vars(self.curve)), "segments": segments}
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        """The inverse of `to_dict`, also after a trip through JSON."""
+        nested: dict[str, Any] = {
+            "valence_interval": tuple(fields["valence_interval"]),
+            "arousal_interval": tuple(fields["arousal_interval"]),
+            "curve": Curve(**fields["curve"]),
+            "segments": [Segment(**segment) for segment in fields["segments"]],
+        }
+        return cls(**{**fields, **nested})
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A file that could not be analysed, and why."""
+
+    path: str
+    error: str
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields as `--format json` prints them."""
+        return dict(vars(self))
