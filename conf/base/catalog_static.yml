@@ -14,3 +14,9 @@
   type: affetto.datasets.local.FigureDataset
   filepath: data/07_model_output/{corpus}/comparison_static.json
   metadata: {kedro-viz: {layer: reporting}}
+
+"{corpus}.cue_effects":
+  type: affetto.datasets.local.TableDataset
+  filepath: data/08_reporting/{corpus}/cue_effects.csv
+  optional: true
+  metadata: {kedro-viz: {layer: reporting}}

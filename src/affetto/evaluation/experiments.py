@@ -1,25 +1,24 @@
-"""Cross-validating static models: everything that is fitted is fitted inside the training fold."""
+"""The static experiments of a corpus: each feature set and model under each protocol."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-import joblib
 import numpy as np
 import pandas as pd
-from rich.progress import track as with_progress
-from threadpoolctl import threadpool_limits
 
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
 from affetto.errors import DataError
+from affetto.evaluation.cross_validation import CrossValidated, cross_validate
 from affetto.evaluation.importance import family_errors
-from affetto.evaluation.protocols import NEVER_TESTED, StaticSettings, gather, split
+from affetto.evaluation.personal import compare_listeners, fit_listeners, sessions_of
+from affetto.evaluation.protocols import StaticSettings, gather, split
+from affetto.evaluation.splits import assign_folds
 from affetto.features.tables import FeatureTables
-from affetto.models.examples import Examples
 from affetto.models.regressor import Regressor
 from affetto.models.static import StaticModel
 from affetto.models.training import train
@@ -28,27 +27,27 @@ from affetto.options import build
 
 logger = logging.getLogger(__name__)
 
-Trainer = Callable[[Examples], tuple[Regressor, pd.DataFrame]]
-
 
 @dataclass(frozen=True)
 class Run:
     """One feature set and model under one protocol.
 
     predictions: `track, group, fold, target, truth, prediction, low, high`.
-    importance: per family and target, the R² that is lost when that family is shuffled.
     regressor: trained on all the protocol's tracks.
+    importance: per family and target, the R² that is lost when that family is shuffled.
+    listeners: how much each listener trait improves the prediction of single responses.
     """
 
     protocol: str
     features: str
     model: str
-    default: bool
     fingerprint: str
     predictions: pd.DataFrame
     trials: pd.DataFrame
-    importance: pd.DataFrame
     regressor: Regressor
+    default: bool = False
+    importance: pd.DataFrame | None = None
+    listeners: pd.DataFrame | None = None
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -101,69 +100,50 @@ def run_experiments(
                 seed=seed,
                 studies=studies,
             )
-            predictions, trials, importance, final = cross_validate(
-                trainer, examples, folds, importance=not runs, jobs=jobs, title=name
-            )
+            fitted = cross_validate(trainer, examples, folds, jobs=jobs, title=name)
             about = {"corpus": corpus.name, "credit": corpus.credit, "caveat": corpus.caveat}
             about |= {"features": features, "model": name}
-            data = fingerprint(examples.features, examples.labels, folds)
-            final = replace(final, about=final.about | about)
-            runs.append(
-                Run(
-                    protocol, features, name, not runs, data, predictions, trials, importance, final
-                )
+            run = Run(
+                protocol,
+                features,
+                name,
+                fingerprint(examples.features, examples.labels, folds),
+                fitted.predictions(),
+                fitted.trials,
+                replace(fitted.final, about=fitted.final.about | about),
             )
+            if not runs:
+                run = _as_default(run, fitted, models[name], corpus, settings.inner_folds, seed)
+            runs.append(run)
     return StaticRuns(runs)
 
 
-def cross_validate(
-    trainer: Trainer,
-    examples: Examples,
-    folds: np.ndarray,
-    *,
-    importance: bool = False,
-    jobs: int = 1,
-    title: str = "",
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, Regressor]:
-    """Out-of-fold predictions, all trials, family importance, and the model of all tracks."""
-    tested = [int(fold) for fold in np.unique(folds) if fold != NEVER_TESTED]
-    training_sets = [*(folds != fold for fold in tested), np.ones(len(folds), bool)]
-    # One BLAS thread per fold also makes the result the same for any number of jobs.
-    with threadpool_limits(1):
-        parallel = joblib.Parallel(jobs, prefer="threads", return_as="generator")
-        pending = parallel(joblib.delayed(trainer)(examples.rows(rows)) for rows in training_sets)
-        trained = list(with_progress(pending, description=title, total=len(training_sets)))
-    by_fold = {fold: regressor for fold, (regressor, _) in zip(tested, trained, strict=False)}
-    predictions = [
-        predict_table(regressor, examples.rows(folds == fold), fold)
-        for fold, regressor in by_fold.items()
-    ]
-    trials = [
-        tried.assign(fold=str(fold))
-        for fold, (_, tried) in zip([*tested, "all"], trained, strict=True)
-    ]
-    return (
-        pd.concat(predictions, ignore_index=True),
-        pd.concat(trials, ignore_index=True),
-        family_errors(by_fold, examples, folds) if importance else pd.DataFrame(),
-        trained[-1][0],
-    )
+def _as_default(
+    run: Run, fitted: CrossValidated, model: StaticModel, corpus: Corpus, inner: int, seed: int
+) -> Run:
+    """Add what only the headline run gets: family importance, and the test of listeners' traits."""
+    examples, folds = fitted.examples, fitted.folds
+    run = replace(run, default=True, importance=family_errors(fitted.by_fold, examples, folds))
+    sessions = sessions_of(corpus, list(examples.labels))
+    if sessions is None:
+        return run
+    shares = {}
+    for fold, regressor in fitted.by_fold.items():
+        training = examples.rows(folds != fold)
+        inner_folds = assign_folds(training.groups, inner, seed=seed)
+        held_out = model.held_out(training, regressor.about["params"], inner_folds)
+        shares[fold] = (
+            pd.DataFrame(held_out, training.labels.index, regressor.targets),
+            _wide(run.predictions[run.predictions["fold"] == fold]),
+        )
+    groups = pd.Series(examples.groups, examples.labels.index)
+    gains = compare_listeners(sessions, shares, groups, seed=seed)
+    if gains["ci_low"].iloc[-1] > 0:
+        traits = list(sessions.columns.drop(examples.labels.columns))
+        listeners = fit_listeners(sessions, _wide(run.predictions), traits)
+        run = replace(run, regressor=replace(run.regressor, listeners=listeners))
+    return replace(run, listeners=gains)
 
 
-def predict_table(regressor: Regressor, examples: Examples, fold: int) -> pd.DataFrame:
-    """A row per track and target, with the truth, the prediction and its interval."""
-    predictions = regressor.predict(examples.features)
-    low, high = regressor.interval(predictions)
-    targets = len(regressor.targets)
-    return pd.DataFrame(
-        {
-            "track": examples.labels.index.repeat(targets),
-            "group": examples.groups.repeat(targets),
-            "fold": fold,
-            "target": np.tile(regressor.targets, len(examples)),
-            "truth": examples.labels.to_numpy(float).ravel(),
-            "prediction": predictions.ravel(),
-            "low": low.ravel(),
-            "high": high.ravel(),
-        }
-    )
+def _wide(predictions: pd.DataFrame) -> pd.DataFrame:
+    return predictions.pivot_table("prediction", "track", "target", sort=False)

@@ -4,12 +4,14 @@ Every value is a mean over its half second, so the mean over any span (a clip, a
 a segment) follows without going back to the audio.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 STEP_S = 0.5
+# Up to here, one matrix product is quicker than running sums.
+_FEW_SPANS = 64
 
 
 @dataclass(frozen=True)
@@ -46,26 +48,28 @@ class Timeline:
         steps = len(self.weight)
         start = np.clip(np.rint(spans[:, 0] / STEP_S).astype(int), 0, steps - 1)
         end = np.clip(np.rint(spans[:, 1] / STEP_S).astype(int), start + 1, steps)
-        if len(spans) == 1:
-            inside = slice(start[0], end[0])
-            sums = (self.weight[inside].astype(float) @ self._table[inside])[None]
-        else:
-            sums = self._running_sums[end] - self._running_sums[start]
-        table = sums[:, 1:] / np.maximum(sums[:, :1], 1e-9)
-        edges = np.cumsum([value[0].size for value in self.values.values()])
+        first, last = (start.min(), end.max()) if len(spans) else (0, 0)
+        start, end, weight = start - first, end - first, self.weight[first:last].astype(float)
+
+        sums = _span_sums(start, end, weight)
+        total = np.maximum(sums(np.ones((len(weight), 1))), 1e-9)
         return {
-            name: table[:, stop - value[0].size : stop].reshape(len(spans), *value.shape[1:])
-            for (name, value), stop in zip(self.values.items(), edges, strict=True)
+            name: (sums(value.reshape(steps, -1)[first:last]) / total).reshape(-1, *value.shape[1:])
+            for name, value in self.values.items()
         }
 
-    @cached_property
-    def _table(self) -> np.ndarray:
-        """All values side by side, after a column of ones that adds up to the weight."""
-        columns = [value.reshape(len(value), -1) for value in self.values.values()]
-        return np.hstack([np.ones((len(self.weight), 1), np.float32), *columns])
 
-    @cached_property
-    def _running_sums(self) -> np.ndarray:
-        sums = np.zeros((len(self.weight) + 1, self._table.shape[1]))
-        np.multiply(self._table, self.weight[:, None], out=sums[1:], dtype=float)
-        return np.cumsum(sums, axis=0, out=sums)
+def _span_sums(
+    start: np.ndarray, end: np.ndarray, weight: np.ndarray
+) -> Callable[[np.ndarray], np.ndarray]:
+    """A function that sums a table's weighted rows within each span."""
+    if len(start) <= _FEW_SPANS:
+        steps = np.arange(len(weight))
+        return ((start[:, None] <= steps) * (steps < end[:, None]) * weight).__matmul__
+
+    def by_running_sums(table: np.ndarray) -> np.ndarray:
+        running = np.zeros((len(table) + 1, table.shape[1]))
+        np.cumsum(table * weight[:, None], axis=0, out=running[1:])
+        return running[end] - running[start]
+
+    return by_running_sums

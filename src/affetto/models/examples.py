@@ -21,8 +21,8 @@ class Examples:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def rows(self, chosen: np.ndarray) -> "Examples":
-        """The tracks where the boolean `chosen` is true."""
+    def rows(self, chosen: np.ndarray | slice) -> "Examples":
+        """The tracks where the boolean `chosen` is true, or those of a slice."""
         return Examples(
             self.features[chosen], self.labels[chosen], self.groups[chosen], self.weights[chosen]
         )

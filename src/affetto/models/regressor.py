@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from affetto.errors import DataError
+from affetto.models.listener import ListenerModel
 
 _ROWS_AT_ONCE = 2048
 _SCORES = np.linspace(-2.5, 2.5, 11)
@@ -118,6 +119,8 @@ class Regressor:
     layers: list[Layer] = field(default_factory=list)
     bounds: np.ndarray | None = None
     intervals: Intervals | None = None
+    listeners: ListenerModel | None = None
+    """Present where knowing the listener was shown to help."""
     about: dict[str, Any] = field(default_factory=dict)
     """Where it comes from: corpus, credit, caveat, and the feature sets with their versions."""
 
@@ -129,7 +132,10 @@ class Regressor:
             values = np.column_stack([features[name] for name in self.scaler.names])
         else:
             values = features[self.scaler.names].to_numpy(float)
-        rows = self.scaler.transform(values)
+        return self.predict_scaled(self.scaler.transform(values))
+
+    def predict_scaled(self, rows: np.ndarray) -> np.ndarray:
+        """The same, for rows that have been through `scaler`."""
         for layer in self.layers:
             rows = layer(rows)
         predictions = np.tile(self.intercept.astype(float), (len(rows), 1))

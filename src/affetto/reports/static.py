@@ -1,6 +1,7 @@
 """The static task's part of the report."""
 
 import html
+from typing import Any
 
 import pandas as pd
 import plotly.express as px
@@ -19,12 +20,18 @@ _PROTOCOLS = {
 }
 
 
-def static_section(runs: list[Run], scores: pd.DataFrame) -> Section:
+def static_section(runs: list[Run], scores: pd.DataFrame, ceilings: pd.DataFrame) -> Section:
     """`runs[0]` is the default."""
     default = runs[0]
     sizes = {run.protocol: run.predictions["track"].nunique() for run in reversed(runs)}
     protocols = [f"{name}: {_PROTOCOLS[name]} ({sizes[name]} tested)" for name in reversed(sizes)]
     overall = scores[scores["target"] == MEAN] if MEAN in set(scores["target"]) else scores
+    assert default.importance is not None
+    optional = {
+        "The best scores that rater noise allows any model": ceilings,
+        "Predicting single responses: the log loss saved by knowing the listener, with its 95% "
+        "interval. If it is above 0 with every trait, the saved model can take them.": default.listeners,
+    }
     return Section(
         "Emotion per clip",
         [
@@ -37,12 +44,41 @@ def static_section(runs: list[Run], scores: pd.DataFrame) -> Section:
             figure(comparison(scores), "Pearson's r per target, under the main protocol"),
             figure(scatter(default), "Out-of-fold predictions of the default model"),
             figure(
-                _importance(default),
+                _heatmap(default.importance, color_continuous_scale="Blues", zmin=0),
                 "R² that the default model loses on held-out tracks when a family is shuffled",
             ),
             table(_significance(runs), "One-sided Wilcoxon p: errors below the mean baseline's"),
+            *(
+                table(rows, name)
+                for name, rows in optional.items()
+                if rows is not None and len(rows)
+            ),
         ],
     )
+
+
+def cue_section(effects: pd.DataFrame) -> Section:
+    """`effects` holds rows of `cue_effects`, with the `source` of their cues."""
+    blocks = []
+    for source, rows in effects.groupby("source", sort=False):
+        kind = "automatic estimates" if source == "cues" else "the corpus's own cues"
+        correlations, interactions = (
+            rows[rows["test"] == test] for test in ("correlation", "interaction")
+        )
+        rho = correlations.pivot_table("value", "cue", "target", sort=False)
+        found = interactions[interactions["q"] < 0.05].sort_values("p")
+        blocks += [
+            figure(
+                _heatmap(rho, color_continuous_scale="RdBu_r", zmin=-1, zmax=1),
+                f"Spearman's correlation of {kind} with the labels (thesis Table 3.3)",
+            ),
+            table(
+                found[["cue", "other", "target", "value", "q"]],
+                f"{len(found)} of {len(interactions)} interactions between two cues are "
+                "significant at a false discovery rate of 5%",
+            ),
+        ]
+    return Section("Perceptual cues", blocks)
 
 
 def comparison(scores: pd.DataFrame) -> go.Figure:
@@ -88,9 +124,9 @@ def scatter(run: Run) -> go.Figure:
     return panels.for_each_annotation(lambda a: a.update(text=a.text.removeprefix("target=")))
 
 
-def _importance(run: Run) -> go.Figure:
-    lost = run.importance.rename(columns=_plain)
-    return px.imshow(lost, text_auto=".2f", aspect="auto", color_continuous_scale="Blues", zmin=0)
+def _heatmap(values: pd.DataFrame, **colours: Any) -> go.Figure:
+    named = values.rename(index=_plain, columns=_plain).rename_axis(index=None, columns=None)
+    return px.imshow(named, text_auto=".2f", aspect="auto", **colours)
 
 
 def _significance(runs: list[Run]) -> pd.DataFrame:

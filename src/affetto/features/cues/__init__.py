@@ -11,6 +11,8 @@ from affetto.features.cues.frames import Frames, read_frames
 from affetto.features.timeline import Timeline
 
 _PARTS = (timbre, loudness, rhythm, notes, harmony, melody)
+# Long recordings are measured five minutes at a time, with enough around each to hide the cuts.
+_STRETCH, _MARGIN = 600, 24
 
 
 class Cues(FeatureSet):
@@ -21,7 +23,15 @@ class Cues(FeatureSet):
 
     def measure_frames(self, frames: Frames) -> Timeline:
         """For a caller that has other uses for the frames too."""
-        values = {name: value for part in _PARTS for name, value in part.measure(frames).items()}
+        values: dict[str, np.ndarray] = {}
+        for start in range(0, frames.steps, _STRETCH):
+            before = min(start, _MARGIN)
+            stretch = frames.part(start - before, start + _STRETCH + _MARGIN)
+            for part in _PARTS:
+                for name, value in part.measure(stretch).items():
+                    if start == 0:
+                        values[name] = np.empty((frames.steps, *value.shape[1:]), np.float32)
+                    values[name][start : start + _STRETCH] = value[before : before + _STRETCH]
         return Timeline(values, frames.sounding_at(frames.steps), frames.duration_s)
 
     def describe(self, timeline: Timeline, spans: np.ndarray) -> Features:

@@ -6,7 +6,7 @@ peaks, for harmony. Audio is taken block by block, and only these reductions are
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,8 @@ class Frames:
         `scales.LOWEST_NOTE`, after correcting the recording's tuning.
     texture: (long frames, columns) named by `peaks.TEXTURE`.
     detuning: (long frames,) the share of the peaks that lies between semitones.
+    sounding: (short frames,) 1 where a frame belongs to the music, 0 for silence.
+    mean_power: of the whole recording's sounding frames.
     """
 
     mel: np.ndarray
@@ -62,6 +64,8 @@ class Frames:
     texture: np.ndarray
     detuning: np.ndarray
     duration_s: float
+    sounding: np.ndarray
+    mean_power: float
 
     @cached_property
     def steps(self) -> int:
@@ -69,25 +73,7 @@ class Frames:
 
     @cached_property
     def power(self) -> np.ndarray:
-        return self.mel @ np.ones(self.mel.shape[1], np.float32)
-
-    @cached_property
-    def sounding(self) -> np.ndarray:
-        """1 for each short frame that belongs to the music, 0 for silence."""
-        audible = self.power[self.power > _SILENCE]
-        if len(audible) == 0:
-            raise AudioError("it is silent")
-        loud = np.partition(audible, rank := int(0.9 * len(audible)))[rank]
-        heard = np.flatnonzero(self.power > max(_SILENCE, loud * _RELATIVE_SILENCE))
-        breaks = np.flatnonzero(np.diff(heard) > _LONGEST_REST_S * SHORT_FPS)
-        mask = np.zeros(len(self.power), np.float32)
-        for first, last in zip(heard[np.r_[0, breaks + 1]], heard[np.r_[breaks, -1]], strict=True):
-            mask[first : last + 1] = 1
-        return mask
-
-    @cached_property
-    def mean_power(self) -> float:
-        return float(self.power @ self.sounding / self.sounding.sum())
+        return self.mel.sum(axis=1)
 
     @cached_property
     def level_db(self) -> float:
@@ -102,6 +88,15 @@ class Frames:
         np.log(levels, out=levels)
         levels *= np.float32(10 / np.log(10))
         return levels
+
+    def part(self, start: int, stop: int) -> "Frames":
+        """The frames of some half-second steps, with levels still relative to the whole."""
+        cut = {
+            name: values[start * (len(values) // self.steps) : stop * (len(values) // self.steps)]
+            for name, values in vars(self).items()
+            if name in self.__dataclass_fields__ and isinstance(values, np.ndarray)
+        }
+        return replace(self, **cut)  # type: ignore[arg-type]
 
     def per_step(self, values: np.ndarray) -> np.ndarray:
         """Means over the sounding part of each half second, of values at any whole frame rate."""
@@ -150,6 +145,19 @@ def _mel_bands(spectra: np.ndarray) -> np.ndarray:
     return np.square(magnitudes, out=magnitudes) @ mel_filters()
 
 
+def _sounding(power: np.ndarray) -> np.ndarray:
+    audible = power[power > _SILENCE]
+    if len(audible) == 0:
+        raise AudioError("it is silent")
+    loud = np.partition(audible, rank := int(0.9 * len(audible)))[rank]
+    heard = np.flatnonzero(power > max(_SILENCE, loud * _RELATIVE_SILENCE))
+    breaks = np.flatnonzero(np.diff(heard) > _LONGEST_REST_S * SHORT_FPS)
+    mask = np.zeros(len(power), np.float32)
+    for first, last in zip(heard[np.r_[0, breaks + 1]], heard[np.r_[breaks, -1]], strict=True):
+        mask[first : last + 1] = 1
+    return mask
+
+
 def read_frames(source: Source) -> Frames:
     """Decode a recording once and take every pass over it."""
     short, long = _Pass(SHORT_SIZE, SHORT_FPS, _mel_bands), _Pass(LONG_SIZE, LONG_FPS, peaks.reduce)
@@ -163,6 +171,12 @@ def read_frames(source: Source) -> Frames:
         raise AudioError(f"it lasts {samples / RATE:.2f} s; the minimum is {MIN_DURATION_S:.0f} s")
     padding = -samples % round(RATE * STEP_S)
     pitch, texture, detuning = peaks.tune(long.finish(padding))
+    mel = short.finish(padding)
+    power = mel @ np.ones(mel.shape[1], np.float32)
+    sounding = _sounding(power)
+    if sounding.sum() < MIN_DURATION_S * SHORT_FPS:
+        raise AudioError(f"it holds less than {MIN_DURATION_S:.0f} s of sound")
+    mean_power = float(np.average(power, weights=sounding.astype(float)))
     return Frames(
-        short.finish(padding), middle.finish(padding), pitch, texture, detuning, samples / RATE
+        mel, middle.finish(padding), pitch, texture, detuning, samples / RATE, sounding, mean_power
     )

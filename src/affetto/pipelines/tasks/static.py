@@ -7,8 +7,10 @@ import pandas as pd
 import plotly.graph_objects as go
 from kedro.pipeline import Node
 
+from affetto.annotations.ceilings import static_ceilings
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
+from affetto.evaluation.cue_effects import cue_effects, cue_tables
 from affetto.evaluation.experiments import StaticRuns, run_experiments
 from affetto.evaluation.protocols import StaticSettings
 from affetto.evaluation.static import score
@@ -16,7 +18,7 @@ from affetto.features.tables import FeatureTables
 from affetto.models.regressor import Regressor
 from affetto.pipelines.tracking import log_experiment
 from affetto.reports.sections import Sections
-from affetto.reports.static import comparison, scatter, static_section
+from affetto.reports.static import comparison, cue_section, scatter, static_section
 
 Settings = StaticSettings
 
@@ -56,10 +58,24 @@ def evaluate(corpus: Corpus, results: StaticRuns, seed: int) -> tuple[pd.DataFra
     return pd.concat(scores, ignore_index=True), pd.concat(predictions, ignore_index=True)
 
 
-def report(results: StaticRuns, scores: pd.DataFrame) -> tuple[Sections, go.Figure]:
+def relate_cues(corpus: Corpus, labels: Labels, tables: FeatureTables) -> pd.DataFrame:
+    if labels.static is None:
+        return pd.DataFrame()
+    kept = labels.static.drop(labels.static_dropped)
+    cues = cue_tables(tables, corpus.features)
+    effects = [cue_effects(table, kept).assign(source=name) for name, table in cues.items()]
+    return pd.concat(effects, ignore_index=True) if effects else pd.DataFrame()
+
+
+def report(
+    results: StaticRuns, scores: pd.DataFrame, labels: Labels, effects: pd.DataFrame
+) -> tuple[Sections, go.Figure]:
     if not results.runs:
         return Sections(), go.Figure()
-    return Sections([static_section(results.runs, scores)]), comparison(scores)
+    sections = [static_section(results.runs, scores, static_ceilings(labels))]
+    if len(effects):
+        sections.append(cue_section(effects))
+    return Sections(sections), comparison(scores)
 
 
 TRAINING = [
@@ -80,9 +96,10 @@ EVALUATION = [
         ["scores_static", "predictions_static"],
         name="score_static",
     ),
+    Node(relate_cues, ["corpus", "labels", "feature_tables"], "cue_effects", name="relate_cues"),
     Node(
         report,
-        ["runs_static", "scores_static"],
+        ["runs_static", "scores_static", "labels", "cue_effects"],
         ["sections_static", "comparison_static"],
         name="report_static",
     ),
