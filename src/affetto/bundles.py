@@ -8,12 +8,12 @@ The dataclass declares `FORMAT_VERSION`.
 import io
 import json
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import pandas as pd
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter
 from pydantic_core import to_jsonable_python
 
 from affetto.errors import DataError
@@ -30,7 +30,7 @@ def save_bundle(bundle: Any, path: Path) -> None:
             name = str(len(archive.filelist))
             if isinstance(value, np.generic):
                 return value.item()
-            if isinstance(value, pd.DataFrame):
+            if hasattr(value, "to_parquet"):
                 archive.writestr(name := f"{name}.parquet", value.to_parquet())
             else:
                 with archive.open(name := f"{name}.npy", "w", force_zip64=True) as member:
@@ -54,7 +54,7 @@ def load_bundle(kind: type[T], path: Path) -> T:
             def fetch(value: dict[str, Any]) -> Any:
                 if "$member" not in value:
                     return value
-                read = pd.read_parquet if value["$member"].endswith(".parquet") else np.load
+                read = _read_table if value["$member"].endswith(".parquet") else np.load
                 return read(io.BytesIO(archive.read(value["$member"])))
 
             manifest = json.loads(archive.read("manifest.json"), object_hook=fetch)
@@ -64,5 +64,11 @@ def load_bundle(kind: type[T], path: Path) -> T:
                 f"this release of Affetto reads version {supported}"
             )
         return adapter.validate_python([manifest["fields"]])[0]
-    except (zipfile.BadZipFile, KeyError, ValidationError):
+    except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError):
         raise DataError(f"{path} is damaged, or does not hold a {kind.__name__}") from None
+
+
+def _read_table(file: io.BytesIO) -> Any:
+    import pandas as pd  # `affetto analyze` loads bundles without tables, and must start quickly.
+
+    return pd.read_parquet(file)
