@@ -6,7 +6,7 @@ import pandas as pd
 from affetto.annotations import masked
 from affetto.annotations.agreement import complete, cronbach_alpha
 from affetto.annotations.labels import Labels
-from affetto.annotations.panel import Panel, resample
+from affetto.annotations.panel import ORIENTATION_S, Panel, resample
 from affetto.corpora.corpus import Corpus
 
 _CURVE_COLUMNS = ["track", "target", "reliability", "r", "ccc", "rmse"]
@@ -22,7 +22,7 @@ def static_ceilings(labels: Labels) -> pd.DataFrame:
     return pd.DataFrame({"target": spread.index, "r": r2**0.5, "r2": r2, "rmse": noise**0.5})
 
 
-def curve_ceilings(corpus: Corpus, *, start_s: float = 15.0) -> pd.DataFrame:
+def curve_ceilings(corpus: Corpus, *, start_s: float = ORIENTATION_S) -> pd.DataFrame:
     """`track, target, reliability, r, ccc, rmse` against the raters' plain mean, from `start_s`.
 
     `reliability` is that of the full mean: Cronbach's alpha, clipped at 0. A track with one

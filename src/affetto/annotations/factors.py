@@ -41,6 +41,8 @@ def factor_counts(scores: pd.DataFrame, *, seed: int = 0) -> dict[str, int]:
     values = table["eigenvalue"]
     above_chance = values >= table["parallel"]
     fits = very_simple_structure(scores)
+    # Idle factors change the fit only by chance, so the fewest that come near the best win.
+    near_best = fits >= fits.max() - 0.01
     return {
         "kaiser": int((values > 1).sum()),
         "parallel_analysis": int(above_chance.cumprod().sum()),
@@ -48,8 +50,8 @@ def factor_counts(scores: pd.DataFrame, *, seed: int = 0) -> dict[str, int]:
             (above_chance & (values >= table["coordinate"])).cumprod().sum()
         ),
         "acceleration_factor": int(table["acceleration"].idxmax()) - 1,
-        "vss_1": int(fits[1].idxmax()),
-        "vss_2": int(fits[2].idxmax()),
+        "vss_1": int(near_best[1].idxmax()),
+        "vss_2": int(near_best[2].idxmax()),
         "map": int(np.argmin(average_partials(scores.corr().to_numpy()))),
     }
 

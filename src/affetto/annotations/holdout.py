@@ -9,7 +9,7 @@ import pandas as pd
 from affetto.annotations import masked
 from affetto.annotations.cleaning import run_steps
 from affetto.annotations.consensus import fit_consensus
-from affetto.annotations.panel import Panel, Stack, joined
+from affetto.annotations.panel import ORIENTATION_S, Panel, Stack, joined
 from affetto.annotations.steps import BiasShift, CronbachFilter, RaterFilter, Step
 from affetto.annotations.study import Study
 
@@ -23,11 +23,12 @@ def held_out_scores(study: Study, *, folds: int = _PARTS, seed: int = 0) -> pd.D
 
     Each fold hides a fifth of every song's raters, and their static ratings where ids match.
     `selected` says whether the 2015 recipe keeps the song; it asks for four raters, not five.
-    Only the times from 15 s on are used.
+    The scores, and the recipe, use the times from 15 s on.
     """
-    panels = {scale: panel.since(15) for scale, panel in study.panels.items()}
+    panels = study.panels
+    late = {scale: panel.with_values(_after_orientation) for scale, panel in panels.items()}
     empty = pd.DataFrame(columns=["target", "method", "track", "fold", "selected", *METRICS])
-    if not (panels and all(panel.stacks for panel in panels.values())):
+    if not panels:
         return empty
     parts = _deal(panels, seed)
     recipe: dict[str, Step] = {
@@ -40,9 +41,10 @@ def held_out_scores(study: Study, *, folds: int = _PARTS, seed: int = 0) -> pd.D
         hidden = parts.index[parts == fold].to_numpy()
         seen = {scale: _blank(panel, hidden) for scale, panel in panels.items()}
         ratings = _without(study.ratings, next(iter(panels.values())), hidden)
-        selected = run_steps(replace(study, ratings=ratings, panels=seen, log=[]), recipe)
+        candidates = {scale: _blank(panel, hidden) for scale, panel in late.items()}
+        selected = run_steps(replace(study, ratings=ratings, panels=candidates, log=[]), recipe)
         dropped = selected.dropped("curves")
-        for scale, panel in panels.items():
+        for scale, panel in late.items():
             if not seen[scale].has_several_raters:
                 continue
             tracks = panel.tracks[joined(stack.tracks for stack in panel.stacks)]
@@ -69,6 +71,10 @@ def compare(scores: pd.DataFrame) -> pd.DataFrame:
                 row |= own.mean().to_dict() | gain.mean().add_suffix("_gain").to_dict()
                 rows.append(row | (1.96 * gain.sem()).add_suffix("_margin").to_dict())
     return pd.DataFrame(rows)
+
+
+def _after_orientation(stack: Stack) -> np.ndarray:
+    return np.where(stack.time_s >= ORIENTATION_S, stack.values, np.nan)
 
 
 def _pairs(panel: Panel, stack: Stack) -> np.ndarray:

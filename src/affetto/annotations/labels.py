@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True)
@@ -29,15 +27,3 @@ class Labels:
     static_dropped: list[str] = field(default_factory=list)
     curves: pd.DataFrame | None = None
     curves_dropped: list[str] = field(default_factory=list)
-
-
-def label_weights(error: ArrayLike) -> np.ndarray:
-    """Training weights with mean 1 from standard errors; equal where those are unknown.
-
-    A model misses even an exact label, so the mean variance is added before inverting.
-    """
-    variance = np.square(np.asarray(error, dtype=float))
-    if not (np.isfinite(variance).all() and variance.any()):
-        return np.ones_like(variance)
-    weights = 1 / (variance + variance.mean())
-    return weights / weights.mean()

@@ -12,6 +12,7 @@ from affetto.annotations.study import Study
 from affetto.errors import DataError
 
 MAX_CATEGORIES = 12
+_FLAGS = {"1": 1, "0": 0, "yes": 1, "no": 0, "true": 1, "false": 0}
 _SEPARATORS = r"\s*[|;,]\s*"
 
 
@@ -46,11 +47,11 @@ def liking(ratings: pd.DataFrame) -> pd.Series:
     """The column `liking`, or else 1 for `liked`, -1 for `disliked` and 0 for neither."""
     if "liking" in ratings:
         return numbers(ratings, "liking")
-    return numbers(ratings, "liked").sub(numbers(ratings, "disliked"), fill_value=0)
+    return _flag(ratings, "liked").sub(_flag(ratings, "disliked"), fill_value=0)
 
 
 def disliked(ratings: pd.DataFrame) -> pd.Series:
-    return numbers(ratings, "disliked") == 1
+    return _flag(ratings, "disliked") == 1
 
 
 def hour(ratings: pd.DataFrame) -> pd.Series:
@@ -78,6 +79,16 @@ def ticks_by_position(ratings: pd.DataFrame, boxes: list[str]) -> np.ndarray:
             raise DataError(f"button_order {order!r} must name each of {', '.join(boxes)} once")
         counts += ticks[names].to_numpy(int)
     return counts
+
+
+def _flag(ratings: pd.DataFrame, column: str) -> pd.Series:
+    answers = words(ratings, column)
+    unknown = answers.dropna()[~answers.dropna().isin(_FLAGS)]
+    if len(unknown):
+        raise DataError(
+            f"the ratings' column {column} has {unknown.iloc[0]!r}; use {', '.join(_FLAGS)}"
+        )
+    return answers.map(_FLAGS).astype(float)
 
 
 def _column(table: pd.DataFrame, column: str) -> pd.Series:

@@ -10,6 +10,9 @@ from affetto.annotations import masked
 from affetto.corpora.corpus import Corpus
 from affetto.errors import DataError
 
+ORIENTATION_S = 15.0
+"""From when on the thesis trusts a curve."""
+
 MAX_TIME_S = 4 * 3600
 _STACK_CELLS = 100_000  # Small enough for the processor's cache.
 _GAP_STEPS = 3

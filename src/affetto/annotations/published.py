@@ -33,6 +33,7 @@ _EMOTIFY = {
     ("eigenvalue", "1", "all"): 3.39,
     ("eigenvalue", "2", "all"): 1.76,
     ("eigenvalue", "3", "all"): 1.0,
+    ("variance_explained", "all", "all"): 0.842,
     ("factors", "kaiser", "all"): 3,
     ("factors", "parallel_analysis", "all"): 3,
     ("factors", "optimal_coordinates", "all"): 3,

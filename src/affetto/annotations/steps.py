@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from affetto.annotations import masked
+from affetto.annotations import listeners, masked
 from affetto.annotations.agreement import cronbach_alpha, fleiss_kappa
-from affetto.annotations.panel import Panel, Stack
+from affetto.annotations.panel import ORIENTATION_S, Panel, Stack
 from affetto.annotations.study import Study
 from affetto.annotations.swap import PAIR, swap_evidence
 from affetto.options import Options
@@ -63,7 +63,7 @@ class DropDisliked(Step):
 
     def apply(self, study: Study, name: str) -> Study:
         ratings = study.ratings
-        disliked = ratings["kept"] & ratings["disliked"].isin([1])
+        disliked = ratings["kept"] & listeners.disliked(ratings)
         counts = disliked.groupby(ratings["track"], sort=False).sum()
         study = replace(study, ratings=ratings.assign(kept=ratings["kept"] & ~disliked))
         study = study.logged(name, "ratings", "sessions", counts, "the listener disliked the music")
@@ -96,7 +96,7 @@ class CurveStep(Step):
 class Orientation(CurveStep):
     """Drop the first `seconds`, in which raters are still finding their place (thesis 4.4.3)."""
 
-    seconds: float = Field(default=15.0, ge=0)
+    seconds: float = Field(default=ORIENTATION_S, ge=0)
 
     def apply(self, study: Study, name: str) -> Study:
         panels = {}

@@ -30,6 +30,8 @@ def describe_removals(cleaned: Cleaned, out: Findings) -> None:
         out.text(f"Curves at {panel.rate_hz} Hz: {kept} of {len(panel.tracks)} tracks are kept.")
     if labels.static is None and labels.curves is None:
         out.text("The corpus has no ratings or curves, so there is nothing to clean.")
+    elif removals.empty:
+        out.text("No step that removes ratings is switched on.")
     rows = []
     for (step, unit), part in removals.groupby(["step", "unit"], sort=False):
         if not unit:
@@ -125,5 +127,5 @@ def _judge_consensus(study: Study, out: Findings) -> None:
         table,
         "How well four fifths of a song's raters predict each of the others, from 15 s on. "
         "Changes are from the plain mean, with 95% margins over songs. The selected songs are "
-        "those that the 2015 recipe keeps in some fold.",
+        "those that the 2015 recipe keeps, fold by fold.",
     )

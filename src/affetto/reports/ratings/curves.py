@@ -8,14 +8,13 @@ from affetto.annotations.ceilings import panel_ceilings
 from affetto.annotations.cleaning import run_steps
 from affetto.annotations.gam import fit_gam
 from affetto.annotations.labels import Labels
-from affetto.annotations.panel import Panel
+from affetto.annotations.panel import ORIENTATION_S, Panel
 from affetto.annotations.steps import CronbachFilter, RaterFilter
 from affetto.annotations.study import ALL, Study
 from affetto.annotations.swap import PAIR
 from affetto.reports.ratings import figures
 from affetto.reports.ratings.findings import Findings
 
-START_S = 15
 _MOST_SUBSETS = 8
 
 
@@ -48,8 +47,8 @@ def describe_curves(study: Study, labels: Labels, out: Findings) -> None:
             figures.contours(study.corpus.curves[PAIR].dropna(), study.corpus.curve_scales),
             "Where the continuous ratings lie (1000 Songs, Figure 2).",
         )
-    panels = {scale: panel.since(START_S) for scale, panel in study.panels.items()}
-    start_s = START_S
+    panels = {scale: panel.since(ORIENTATION_S) for scale, panel in study.panels.items()}
+    start_s = ORIENTATION_S
     if not all(panel.has_several_raters for panel in panels.values()):
         panels, start_s = study.panels, 0
     panels = {scale: panel for scale, panel in panels.items() if panel.has_several_raters}
@@ -67,7 +66,7 @@ def describe_curves(study: Study, labels: Labels, out: Findings) -> None:
 
 
 def _by_subset(
-    songs: dict[str, pd.DataFrame], subsets: pd.Series, start_s: int, out: Findings
+    songs: dict[str, pd.DataFrame], subsets: pd.Series, start_s: float, out: Findings
 ) -> None:
     rows = []
     for scale, table in songs.items():
@@ -81,7 +80,7 @@ def _by_subset(
             rows.append(row)
     out.table(
         pd.DataFrame(rows).rename(columns=lambda name: name.replace("_", " ")),
-        f"Agreement within a song from {start_s} s on: mean and standard deviation over songs "
+        f"Agreement within a song from {start_s:g} s on: mean and standard deviation over songs "
         "(thesis, Table 4.3). Alphas are clipped at 0. ICC 2 counts raters' offsets as "
         "disagreement, and ICC 3 does not. The test of Kendall's W (p < .05) takes successive "
         "samples as independent, so it overstates significance.",

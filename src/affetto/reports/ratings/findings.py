@@ -74,10 +74,14 @@ class Findings:
             return {symbol: "too little variation"}
         self.record(f"{test}_{symbol}", dimension, subset, outcome.statistic)
         self.record(f"{test}_p", dimension, subset, outcome.p)
-        return {symbol: outcome.statistic, "df": str(outcome.df), "p": f"{outcome.p:.2g}"}
+        return {symbol: outcome.statistic, "df": str(outcome.df), "p": _p_value(outcome.p)}
 
     def record_pairs(self, test: str, dimension: str, pairs: pd.DataFrame) -> pd.DataFrame:
         """Keep the p-values of `effects.pairwise_tests`, and return its table for display."""
         for pair, p in zip(pairs["pair"], pairs["p"], strict=True):
             self.record(f"{test}_p", dimension, pair, p)
-        return pairs.assign(p=pairs["p"].map("{:.2g}".format))
+        return pairs.assign(p=pairs["p"].map(_p_value))
+
+
+def _p_value(p: float) -> str:
+    return "<0.0001" if p < 1e-4 else f"{p:.2g}"

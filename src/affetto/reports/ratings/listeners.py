@@ -7,9 +7,9 @@ import pandas as pd
 from affetto.annotations import agreement, effects, listeners
 from affetto.annotations.glad import glad
 from affetto.annotations.levels import rater_ids
+from affetto.annotations.panel import ORIENTATION_S
 from affetto.annotations.study import ALL, Study
 from affetto.reports.ratings import figures
-from affetto.reports.ratings.curves import START_S
 from affetto.reports.ratings.findings import Findings
 
 _AGE_BANDS = {20: "under 20", 30: "20 to 29", 40: "30 to 39", 50: "40 to 49", math.inf: "50 on"}
@@ -71,7 +71,7 @@ def _consistency(study: Study, out: Findings) -> None:
         if scale not in study.tick_boxes or len(study.tick_boxes) <= 2:
             measures[f"minus the SD of {scale}"] = -ratings.groupby("track")[scale].std()
     for scale, panel in study.panels.items():
-        alpha = panel.since(START_S).per_track(agreement.cronbach_alpha)
+        alpha = panel.since(ORIENTATION_S).per_track(agreement.cronbach_alpha)
         measures[f"alpha of the {scale} curves"] = alpha.clip(lower=0)
     rows = [
         {"consistency": name}
