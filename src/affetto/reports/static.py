@@ -30,7 +30,7 @@ def static_section(runs: list[Run], scores: pd.DataFrame, ceilings: pd.DataFrame
     optional = {
         "The best scores that rater noise allows any model": ceilings,
         "Predicting single responses: the log loss saved by knowing the listener, with its 95% "
-        "interval. If it is above 0 with every trait, the saved model can take them.": default.listeners,
+        "interval. Where all traits together help, the saved model takes them": default.listeners,
     }
     return Section(
         "Emotion per clip",

@@ -20,7 +20,7 @@ GEMS = (
 
 _LISTENER = ("liked", "disliked", "mood", "age", "gender", "mother_tongue")
 _TRACKS_PER_GENRE = 100
-_COPY_OF = {"80": "54", "176": "170", "175": "172", "366": "359"}
+_COPY_OF = {"166": "163", "80": "54", "176": "170", "175": "172", "366": "359"}
 
 
 def read(name: str, folder: Path, settings: Ingestion) -> Corpus:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy import fft
 
 from affetto.audio.decode import Source, stream
 from affetto.errors import AudioError
@@ -117,7 +116,7 @@ class _Pass:
         self._size, self._hop, self._reduce = size, RATE // fps, reduce
         window = np.hanning(size + 1)[:-1]
         # Scaled so that a spectrum's power adds up to the mean square of the samples.
-        self._window = (window * np.sqrt(2 / size / (window @ window))).astype(np.float32)
+        self._window = (window * np.sqrt(2 * size / (window @ window))).astype(np.float32)
         self._pending = np.zeros((size - self._hop) // 2, np.float32)
         self._kept: list[np.ndarray] = []
 
@@ -136,7 +135,8 @@ class _Pass:
 
     def _transform(self) -> None:
         frames = np.lib.stride_tricks.sliding_window_view(self._pending, self._size)[:: self._hop]
-        self._kept.append(self._reduce(fft.rfft(frames * self._window)))
+        # With its default norm, NumPy transforms float32 in double precision, far more slowly.
+        self._kept.append(self._reduce(np.fft.rfft(frames * self._window, norm="forward")))
         self._pending = self._pending[len(frames) * self._hop :]
 
 

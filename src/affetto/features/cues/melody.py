@@ -5,7 +5,15 @@ import numpy as np
 from affetto.features.base import Features
 from affetto.features.cues.frames import Frames
 from affetto.features.cues.scales import MIDI, NOTES
-from affetto.features.cues.series import TINY, Block, change, entropy, row_sums, shares
+from affetto.features.cues.series import (
+    TINY,
+    Block,
+    change,
+    entropy,
+    power_spectrum,
+    row_sums,
+    shares,
+)
 
 _PARTIALS = {0: 1.0, 12: 0.6, 19: 0.45, 24: 0.3, 28: 0.2}
 _HARMONIC_SUM = sum(weight * np.eye(NOTES, k=-above) for above, weight in _PARTIALS.items())
@@ -49,7 +57,7 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
     moved = change(pitch, 1, sounding)
     gained, lost = np.maximum(moved, 0), np.maximum(-moved, 0)
     beside = np.minimum(gained[:, 1:-1], lost[:, 2:] + lost[:, :-2])
-    spectrum = np.abs(np.fft.rfft(root[:, 12:], 128)) ** 2
+    spectrum = power_spectrum(root[:, 12:], 128)
     columns = {
         "height": [height, spread, entropy(pitch), MIDI[lead]],
         "octaves": [pitch @ _OCTAVES],

@@ -95,7 +95,7 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
 
 
 def _attacks(fresh: np.ndarray) -> np.ndarray:
-    """Each peak's rise from the trough beside it, against the highest value within half a second."""
+    """Each peak's rise from the trough beside it, against the highest within half a second."""
     trough = -moving_max(-fresh, 2)
     return (fresh - trough) * local_peaks(fresh, 1) / (moving_max(fresh, MIDDLE_FPS // 2) + 0.02)
 

@@ -3,8 +3,8 @@
 from functools import cache
 
 import numpy as np
-from scipy import fft
 
+from affetto.features.cues.series import power_spectrum
 from affetto.features.timeline import STEP_S
 
 _WINDOW_S, _HOP_S, LONGEST_LAG_S = 8, 2, 4
@@ -12,8 +12,8 @@ _WINDOW_S, _HOP_S, LONGEST_LAG_S = 8, 2, 4
 
 def analyse(series: np.ndarray, fps: int) -> tuple[np.ndarray, np.ndarray]:
     """Power at `rates_hz`, and autocorrelation by lag, each shaped (windows, columns, ...)."""
-    power = np.abs(fft.rfft(_windows(series, fps) * _taper(fps), _padded_size(fps))) ** 2
-    return power, fft.irfft(power)[..., : LONGEST_LAG_S * fps]
+    power = power_spectrum(_windows(series, fps) * _taper(fps), _padded_size(fps))
+    return power, np.fft.irfft(power)[..., : LONGEST_LAG_S * fps]
 
 
 def coverage(sounding: np.ndarray, fps: int) -> np.ndarray:

@@ -66,6 +66,11 @@ def moving_max(values: np.ndarray, reach: int) -> np.ndarray:
     return highest
 
 
+def power_spectrum(values: np.ndarray, size: int) -> np.ndarray:
+    """Along the last axis, padded to `size`. The forward norm keeps NumPy in single precision."""
+    return (np.abs(np.fft.rfft(values, size, norm="forward")) * np.float32(size)) ** 2
+
+
 def local_peaks(values: np.ndarray, reach: int) -> np.ndarray:
     """Whether each frame is the highest within `reach` frames."""
     is_peak = np.ones(values.shape, bool)

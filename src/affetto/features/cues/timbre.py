@@ -1,7 +1,6 @@
 """Timbre: the spectrum's shape, its fine texture, and how both move."""
 
 import numpy as np
-from scipy import fft
 
 from affetto.features.base import Features
 from affetto.features.cues import peaks
@@ -13,10 +12,11 @@ from affetto.features.cues.scales import (
     SHORT_FPS,
     register_means,
 )
-from affetto.features.cues.series import Block, change, coarser, row_sums, shares
+from affetto.features.cues.series import Block, change, coarser, power_spectrum, row_sums, shares
 
 _COEFFICIENTS = 13
-_DCT = fft.dct(np.eye(MEL_BANDS), norm="ortho").astype(np.float32)
+_DCT = np.cos(np.pi / MEL_BANDS * np.outer(np.arange(MEL_BANDS) + 0.5, np.arange(MEL_BANDS)))
+_DCT = (_DCT / np.linalg.norm(_DCT, axis=0)).astype(np.float32)
 _OCTAVES = np.log2(MEL_CENTRES_HZ / 1000)
 _SHAPE = np.column_stack([_OCTAVES, _OCTAVES**2, MEL_CENTRES_HZ > 1500]).astype(np.float32)
 _MFCC = [f"mfcc_{number}" for number in range(1, _COEFFICIENTS + 1)]
@@ -76,7 +76,7 @@ def _ripples(frames: Frames) -> np.ndarray:
     seconds = np.pad(cosines, ((0, 0), (0, odd_step))).reshape(MEL_BANDS, -1, SHORT_FPS)
     sounding = np.pad(frames.sounding, (0, odd_step)).reshape(-1, SHORT_FPS) * _SECOND
     seconds -= (row_sums(seconds * sounding) / (row_sums(sounding) + 1e-6))[..., None]
-    power = np.abs(fft.rfft(seconds * sounding)) ** 2 @ _BY_RATE
+    power = power_spectrum(seconds * sounding, SHORT_FPS) @ _BY_RATE
     power = np.einsum("csr,cd->sdr", power, _BY_DETAIL, optimize=True)
     power /= (row_sums(sounding**2) + 1e-3)[:, None, None]
     return np.log(power + 0.05).repeat(2, axis=0)[: frames.steps]
