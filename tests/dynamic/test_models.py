@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.signal import lfilter
 from scipy.stats import multivariate_normal
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import GradientBoostingRegressor
@@ -16,7 +17,7 @@ from affetto.models.sequence.boosting import (
 )
 from affetto.models.sequence.contour import LevelAndContour
 from affetto.models.sequence.fields import Chains, NeuralField, RandomField, likeliest_curve
-from affetto.models.sequence.filters import moving_average
+from affetto.models.sequence.filters import fading_mean, moving_average
 from affetto.models.sequence.kalman import KalmanFilter, track_state
 from affetto.models.sequence.kernels import GaussianProcess, SupportVectorRegression
 from affetto.models.sequence.linear import (
@@ -192,6 +193,26 @@ def test_the_fields_likelihood_mode_and_gradient_match_the_dense_gaussian():
 
 def test_a_moving_average_keeps_a_ramp_and_the_ends_in_range():
     assert moving_average(np.arange(6.0), reach=1).tolist() == [0.5, 1, 2, 3, 4, 4.5]
+
+
+@pytest.mark.parametrize("memory", [0.2, 3, 500])
+def test_a_fading_mean_is_a_one_pole_filter_that_starts_full(memory):
+    values, pole = np.random.default_rng(0).normal(size=(100, 3)), [1, -np.exp(-1 / memory)]
+    expected = lfilter([1], pole, values, axis=0) / lfilter([1], pole, np.ones(100))[:, None]
+    np.testing.assert_allclose(fading_mean(values, memory=memory), expected, atol=1e-9)
+
+
+def test_the_networks_concordance_skips_unrated_steps():
+    import torch
+
+    from affetto.evaluation.metrics import ccc
+    from affetto.models.sequence.networks import concordance
+
+    rated, predicted = np.random.default_rng(0).normal(size=(2, 1, 30, 1))
+    rated[0, :5] = np.nan
+    expected = ccc(rated[0, 5:, 0], predicted[0, 5:, 0])
+    found = concordance(torch.tensor(rated), torch.tensor(predicted))
+    assert found.item() == pytest.approx(expected, abs=1e-5)
 
 
 def test_inner_splits_keep_groups_together():

@@ -81,9 +81,9 @@ def _refuse_gaps(path: Path, wanted: pd.DataFrame, missing: pd.Series) -> None:
         if gaps.all():
             absent.append(str(track))
         elif gaps.any():
-            lines.append(f"track {track} lacks values at {_stretches(gaps.droplevel('track'))} s")
+            lines.append(f"Track {track} lacks values at {_stretches(gaps.droplevel('track'))} s")
     if absent:
-        lines.insert(0, f"{len(absent)} tracks have no values at their times: {', '.join(absent)}")
+        lines.insert(0, f"Tracks without any of their times ({len(absent)}): {', '.join(absent)}")
     raise DataError("\n  ".join([f"{path} is incomplete:", *lines]))
 
 

@@ -31,13 +31,15 @@ _STRIDE = 4
 # How much differences between songs count beside changes within them. The contour uses the first.
 _BETWEEN = (0.03, 0.75)
 _KERNEL_SHARES = np.linspace(0, 1, 5)
-_GAINS = np.arange(1, 6.1, 0.25)
+_GAINS = np.geomspace(1, 10, 21)
+# In standard deviations of the ratings within a song. The last one is as good as no limit.
+_LIMITS = np.array([1, 1.5, 2, 3, 5, 1000])
 
 
 class LevelAndContour(SequenceModel):
     """See the module's description."""
 
-    memories_s: tuple[PositiveFloat, ...] = Field(default=(0.5, 5, 18), min_length=1)
+    memories_s: tuple[PositiveFloat, ...] = Field(default=(0.5, 4, 16), min_length=1)
     """The time constants of the fading means. The kernel regression uses the last."""
     settle_s: NonNegativeFloat = 15.0
     """The level is that of the song from here on."""
@@ -62,9 +64,10 @@ class LevelAndContour(SequenceModel):
         paths = np.concatenate(paths[:, 0], axis=2)
         candidates, rated = self._held_out_contours(songs, paths, splits)
         mix = _best_mix(candidates, rated)
-        gain = self._gain([song @ mix for song in candidates], rated, blends @ credence - levels)
+        contours = [song @ mix for song in candidates]
+        gain, limit = self._enlargement(contours, rated, blends @ credence - levels)
         contour = (paths[-1] * gain * mix).reshape(len(families), len(evidence), -1).sum(axis=2)
-        chosen = {"gain": gain, "kernel_share": _KERNEL_SHARES @ credence}
+        chosen = {"gain": gain, "limit": limit, "kernel_share": _KERNEL_SHARES @ credence}
         return state | kernel | {"contour": contour} | {k: np.array(v) for k, v in chosen.items()}
 
     def apply(self, state: State, features: np.ndarray) -> np.ndarray:
@@ -76,7 +79,8 @@ class LevelAndContour(SequenceModel):
         by_line = state["offset"] + self._contours(heard, state["weights"])[settled].sum(1).mean()
         level = by_line + state["kernel_share"] * (by_kernel - by_line)
         contour = self._contours(heard, state["contour"]).sum(axis=1)
-        return level + contour - contour[settled].mean()
+        contour -= contour[settled].mean()
+        return level + contour * _damping(contour[settled].var(), state["limit"])
 
     def _settled(self, steps: np.ndarray) -> np.ndarray:
         """Which of `steps` end after `settle_s`, or the last of them if none does."""
@@ -122,17 +126,20 @@ class LevelAndContour(SequenceModel):
             truths.append(curve[rated] - curve[rated].mean())
         return candidates, truths
 
-    def _gain(
+    def _enlargement(
         self, contours: list[np.ndarray], rated: list[np.ndarray], misses: np.ndarray
-    ) -> float:
-        """How much to enlarge the least-squares contour, which is flatter than ratings are."""
+    ) -> tuple[float, float]:
+        """A gain for the least-squares contour, which is flatter than ratings are, and a limit."""
         pairs = zip(contours, rated, strict=True)
         xx, xy, yy = np.array([np.mean([x * x, x * y, y * y], axis=1) for x, y in pairs]).T
-        gains = _GAINS[:, None]
-        variances = gains**2 * xx + yy + misses**2 + 1e-12
-        ccc = (2 * gains * xy / variances).mean(axis=1)
-        rmse = np.sqrt(np.maximum(variances - 2 * gains * xy, 0)).mean(axis=1)
-        return _GAINS[np.where(rmse <= (1 + self.rmse_slack) * rmse[0], ccc, -1).argmax()]
+        limits = _LIMITS * np.sqrt(yy.mean() + 1e-12)
+        gains, limits = (axis.reshape(-1, 1) for axis in np.meshgrid(_GAINS, limits))
+        factors = gains * _damping(gains**2 * xx, limits)
+        variances = factors**2 * xx + yy + misses**2 + 1e-12
+        ccc = (2 * factors * xy / variances).mean(axis=1)
+        rmse = np.sqrt(np.maximum(variances - 2 * factors * xy, 0)).mean(axis=1)
+        best = np.where(rmse <= (1 + self.rmse_slack) * rmse.min(), ccc, -1).argmax()
+        return gains[best, 0], limits[best, 0]
 
 
 @dataclass(frozen=True)
@@ -240,6 +247,11 @@ def _best_mix(candidates: list[np.ndarray], rated: list[np.ndarray]) -> np.ndarr
     weights = np.concatenate([np.full(len(song), len(song) ** -0.5) for song in rated])
     table, values = np.vstack(candidates) * weights[:, None], np.concatenate(rated) * weights
     return nnls(table, values, maxiter=100 * table.shape[1])[0]
+
+
+def _damping(variance: np.ndarray, limit: np.ndarray) -> np.ndarray:
+    """The factor that spares a small contour, and keeps a large one's SD below `limit`."""
+    return 1 / np.sqrt(1 + variance / limit**2)
 
 
 def _families(songs: Songs) -> np.ndarray:
