@@ -31,7 +31,7 @@ dynamic:
     lsb: {trees: [30, 400], depth: [1, 6]}
     step_svr: {cost: [0.03, 10], gamma: [0.03, 3]}
     svr_ccrf: {svr.cost: [0.03, 10], svr.gamma: [0.03, 3]}
-    ccnf: {neurons: [2, 20], penalty: [0.01, 10]}
+    ccnf: {neurons: [2, 20], penalty: [0.0001, 0.1]}
     lstm: &network {learning_rate: [0.0003, 0.03], input_noise: [0.1, 2], weight_decay: [0.01, 3]}
     blstm: *network
     lstm_icl: *network
@@ -71,9 +71,9 @@ corpora:
     dynamic: {protocols: [cross_validation, by_artist]}
   deam:
     dynamic:
-      protocols: [cross_validation, mediaeval_2015]
-      # DEAM does not record the split of 2013: the corpus songs1000 does.
-      designs: {mediaeval_2013: {train: {year: [2013]}, test: {year: [2013]}}}
+      protocols: [cross_validation, official_split]
+      # DEAM's files lack the split of 2013, which songs1000 has, so those clips are cross-validated.
+      designs: {mediaeval_2013: {train: {year: [2013]}, test: null}}
   songs1000:
     dynamic: {protocols: [cross_validation, official_split]}
 

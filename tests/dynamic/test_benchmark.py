@@ -54,7 +54,9 @@ class Study:
             feature_file=[str(folder / f"{n}.csv") for n in numbers],
         )
         curves = pd.concat(curves, ignore_index=True)
-        self.corpus = Corpus("toy", tracks, curves=curves, curve_scales=dict.fromkeys(TARGETS, (-1, 1)))
+        self.corpus = Corpus(
+            "toy", tracks, curves=curves, curve_scales=dict.fromkeys(TARGETS, (-1, 1))
+        )
         by_time = curves.groupby(["track", "time_s"])[TARGETS]
         means = by_time.mean()
         columns = [means, means.add_suffix("_mean"), by_time.std().add_suffix("_sd")]
@@ -74,9 +76,11 @@ class Study:
         results, predictor = self.run(**changes)
         save_bundle(results, self.folder / "runs.zip")
         results = load_bundle(DynamicRuns, self.folder / "runs.zip")
-        scores, songs, _ = dynamic.evaluate(self.corpus, results, [predictor], 0)
         settings = self.settings(**changes)
-        sections, boards, _ = dynamic.report(self.corpus, self.labels, results, scores, songs, settings)
+        scores, songs, _ = dynamic.evaluate(self.corpus, results, [predictor], settings, 0)
+        sections, boards, _ = dynamic.report(
+            self.corpus, self.labels, results, scores, songs, settings
+        )
         return scores, boards, sections
 
 
@@ -110,7 +114,12 @@ def test_both_leaderboards_hold_the_users_files(study, perfect, tmp_path):
     )
     arousal = boards[boards["target"] == "arousal"].set_index("board")
     algorithms = arousal.loc["algorithms"].set_index("model")
-    assert algorithms["rank"].to_dict() == {"<mine>": 1, "level_and_contour": 2, "mlr": 3, "mean_curve": 4}
+    assert algorithms["rank"].to_dict() == {
+        "<mine>": 1,
+        "level_and_contour": 2,
+        "mlr": 3,
+        "mean_curve": 4,
+    }
     assert algorithms.loc["<mine>", "ccc"] == pytest.approx(1)
     assert algorithms.loc["level_and_contour", "ccc"] > 0.8
     assert algorithms.loc["mlr", "p_ccc"] < 0.001
@@ -141,7 +150,9 @@ def test_a_folds_predictions_ignore_its_own_ratings(study, options):
 def test_protocols_keep_groups_together_or_follow_the_years(study):
     protocols = ["cross_validation", "by_artist", "mediaeval_2014", "official_split"]
     results, _ = study.run(protocols=protocols)
-    tested = {r.protocol: r.predictions.merge(study.corpus.tracks, on="track") for r in results.runs}
+    tested = {
+        r.protocol: r.predictions.merge(study.corpus.tracks, on="track") for r in results.runs
+    }
     assert tested["cross_validation"].groupby("group_y")["fold"].nunique().max() == 1
     assert tested["by_artist"].groupby("artist")["fold"].nunique().tolist() == [1] * 4
     assert set(tested["mediaeval_2014"]["year"]) == {2014}
@@ -196,7 +207,9 @@ def test_tuning_improves_a_poor_setting_and_resumes(study, tmp_path, monkeypatch
 
 
 def test_networks_are_pruned_by_epoch_and_leave_learning_curves(study, tmp_path, monkeypatch):
-    monkeypatch.setitem(CONF["models"], "lstm", CONF["models"]["lstm"] | {"epochs": 4, "layers": [4]})
+    monkeypatch.setitem(
+        CONF["models"], "lstm", CONF["models"]["lstm"] | {"epochs": 4, "layers": [4]}
+    )
     search = {"lstm": {"learning_rate": [1e-5, 0.1]}}
     options = {"protocols": ["mediaeval_2015"], "compare_models": ["lstm"], "search": search}
     run = study.run(folder=tmp_path, trials=8, **options)[0].runs[-1]

@@ -7,7 +7,11 @@ from affetto.evaluation.dynamic.submissions import read_features, read_predictio
 
 TIMES = np.arange(15, 20, 0.5)
 FILE = pd.DataFrame(
-    [(track, t, k + t / 100, -k - t / 50) for k, track in enumerate(["007", "b", "c"]) for t in TIMES],
+    [
+        (track, t, k + t / 100, -k - t / 50)
+        for k, track in enumerate(["007", "b", "c"])
+        for t in TIMES
+    ],
     columns=["track", "time_s", "valence", "arousal"],
 )
 TRUTH = FILE.melt(["track", "time_s"], var_name="target", value_name="truth")

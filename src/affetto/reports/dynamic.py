@@ -52,7 +52,7 @@ def dynamic_section(
             f"Systems are ranked by {primary}. Neighbours tie unless a one-sided Wilcoxon test "
             f"over the songs gives p < 0.05, and {secondary} then breaks the tie in the same way. "
             "Cells hold the mean ± the standard deviation over songs. The p columns test whether "
-            "the system whose own are empty is better than that row's."
+            "the default, whose own are empty, is better than that row."
         ),
     ]
     for (board, target), rows in boards.groupby(["board", "target"], sort=False):

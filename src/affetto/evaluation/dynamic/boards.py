@@ -13,14 +13,15 @@ TESTED = ["ccc", "r", "rmse"]
 def leaderboards(songs: pd.DataFrame, settings: DynamicSettings) -> pd.DataFrame:
     """`board, target, rank, features, model`, and each metric's mean and SD over the songs.
 
-    `p_<metric>` is the one-sided Wilcoxon p-value for the first run, which is the default one,
-    being better than that row. `songs` holds every run's per-song scores.
+    `songs` holds every run's per-song scores, those of the default run first. `p_<metric>` is the
+    one-sided Wilcoxon p-value for the default model, or features, being better than that row's.
     """
-    songs = songs[(songs["protocol"] == settings.protocols[0]) & (songs["target"] != "both")]
-    on_main = songs["features"].isin([songs["features"].iloc[0], SUBMITTED])
+    protocol, features = songs[["protocol", "features"]].iloc[0]
+    songs = songs[(songs["protocol"] == protocol) & (songs["target"] != "both")]
+    on_main = songs["features"].isin([features, SUBMITTED])
     boards = [_board(songs[on_main], "model", settings).assign(board="algorithms")]
     if not on_main.all():
-        fixed = songs[songs["model"] == (settings.features_model or settings.model)]
+        fixed = songs[songs["model"] == songs.loc[~on_main, "model"].iloc[0]]
         boards.append(_board(fixed, "features", settings).assign(board="features"))
     joined = pd.concat(boards, ignore_index=True)
     front = ["board", "target", "rank", "features", "model", "songs"]

@@ -44,7 +44,8 @@ class Steps:
             _on_steps(times[rows[track]], rated[rows[track]], len(table))
             for track, table in zip(groups.index, tables, strict=True)
         ]
-        return Songs(tables, on_steps, list(groups), self.names)
+        songs = Songs(tables, on_steps, list(groups), self.names)
+        return songs.take(i for i, curve in enumerate(on_steps) if np.isfinite(curve).any())
 
 
 def scored_points(curves: pd.DataFrame, targets: list[str], *, start_s: float) -> pd.DataFrame:
@@ -64,6 +65,8 @@ def load_steps(
 ) -> Steps:
     """The features called `name`, for the tracks of `points` that have them."""
     if name in settings.feature_files:
+        if name in feature_sets:
+            raise SettingsError(f"dynamic.feature_files: {name!r} is the name of a feature set")
         return Steps(*read_features(settings.feature_files[name], points))
     if TABLE in (parts := name.split("+")):
         raise SettingsError(f"dynamic: {TABLE!r} has one row per clip, so it cannot give curves")

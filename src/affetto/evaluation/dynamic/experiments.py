@@ -104,7 +104,8 @@ class Benchmark:
             return self._without_features(points, main, len(steps.values)), None
         designs = self._designs(pd.Index(list(steps.values)))
         first = designs[settings.protocols[0]]
-        submitted = self._submitted(points, first)
+        for path in settings.prediction_files.values():
+            read_predictions(path, _tested(points, first))  # Refuse a faulty file now, not later.
         in_design = points[points["track"].isin(first.index)]
         own = {
             name: load_steps(name, in_design, tables, settings, feature_sets)
@@ -130,7 +131,7 @@ class Benchmark:
             for protocol in settings.protocols
             if protocol not in designs
         ]
-        return DynamicRuns(runs + submitted, notes), predictor
+        return DynamicRuns(runs, notes), predictor
 
     def cross_validate(
         self,
@@ -225,13 +226,6 @@ class Benchmark:
             )
         return {name: design for name, design in designs.items() if design is not None}
 
-    def _submitted(self, points: pd.DataFrame, design: pd.DataFrame) -> list[Run]:
-        tested, protocol = _tested(points, design), self.settings.protocols[0]
-        return [
-            Run(protocol, SUBMITTED, name, read_predictions(path, tested))
-            for name, path in self.settings.prediction_files.items()
-        ]
-
     def _without_features(self, points: pd.DataFrame, features: str, count: int) -> DynamicRuns:
         """Files of predictions need no features, so they are still scored beside the baseline."""
         ends = points.groupby("track")["time_s"].max()
@@ -248,7 +242,7 @@ class Benchmark:
         blank = {track: np.zeros((int(end / STEP_S) + 1, 1)) for track, end in ends.items()}
         steps = Steps(["none"], blank)
         baseline = self.cross_validate(protocol, "none", BASELINE, steps, design, points)
-        return DynamicRuns([baseline, *self._submitted(points, design)], [note])
+        return DynamicRuns([baseline], [note])
 
     def _model(self, name: str) -> SequenceModel:
         return build(self.models, name, SequenceModel, key="models")
@@ -256,6 +250,17 @@ class Benchmark:
     @property
     def _targets(self) -> list[str]:
         return list(self.corpus.curve_scales)
+
+
+def submitted_runs(results: DynamicRuns, files: Mapping[str, Path]) -> list[Run]:
+    """Files of predictions, at the very points that the first run was tested on."""
+    if not results.runs:
+        return []
+    first = results.runs[0]
+    return [
+        Run(first.protocol, SUBMITTED, name, read_predictions(path, first.predictions))
+        for name, path in files.items()
+    ]
 
 
 def _tested(points: pd.DataFrame, design: pd.DataFrame) -> pd.DataFrame:

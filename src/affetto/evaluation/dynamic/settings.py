@@ -21,7 +21,7 @@ class Design(Options):
     """
 
     train: Selection = Field(default_factory=dict)
-    test: Selection = Field(default_factory=dict)
+    test: Selection | None = None
     group_by: str | None = None
     """A column of the tracks to keep together in folds, besides the corpus's own groups."""
 
@@ -53,8 +53,9 @@ class DynamicSettings(Options):
             raise ValueError(
                 f"protocols: there is no {unknown[0]!r}; choose from {', '.join(self.designs)}"
             )
-        if taken := self.prediction_files.keys() & {self.model, BASELINE, *self.compare_models}:
-            raise ValueError(f"prediction_files: {min(taken)!r} is the name of a model")
+        models = {self.model, BASELINE, self.features_model, *self.compare_models}
+        if taken := [name for name in self.prediction_files if name in models]:
+            raise ValueError(f"prediction_files: {taken[0]!r} is the name of a model")
         return self
 
     def main_features(self, corpus: Corpus) -> str:

@@ -24,7 +24,7 @@ def read_predictions(path: Path, truth: pd.DataFrame) -> pd.DataFrame:
     """
     table = _read(path, list(truth["target"].unique()))
     given = table.melt(_KEYS, var_name="target", value_name="prediction")
-    scored = _to_milliseconds(truth).merge(given, how="left")
+    scored = _to_milliseconds(truth[[*_KEYS, "target"]]).merge(given, how="left")
     _refuse_gaps(path, scored, scored["prediction"].isna())
     return truth.assign(prediction=scored["prediction"].to_numpy())
 

@@ -95,7 +95,7 @@ class NeuralField(SequenceModel):
     """A CCNF: the unary predictors are sigmoid neurons, learnt together with the field."""
 
     neurons: PositiveInt = 6
-    penalty: NonNegativeFloat = 0.1
+    penalty: NonNegativeFloat = 0.001
     iterations: PositiveInt = 60
 
     def learn(self, songs: Songs, training: Training) -> State:

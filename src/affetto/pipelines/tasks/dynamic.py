@@ -11,7 +11,7 @@ from affetto.annotations.ceilings import curve_ceilings
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
 from affetto.evaluation.dynamic.boards import leaderboards
-from affetto.evaluation.dynamic.experiments import Benchmark, DynamicRuns
+from affetto.evaluation.dynamic.experiments import Benchmark, DynamicRuns, submitted_runs
 from affetto.evaluation.dynamic.scoring import score_songs, summarise
 from affetto.evaluation.dynamic.settings import DynamicSettings
 from affetto.features.tables import FeatureTables
@@ -41,12 +41,13 @@ def train(
 
 
 def evaluate(
-    corpus: Corpus, results: DynamicRuns, predictors: list[CurvePredictor], seed: int
+    corpus: Corpus, results: DynamicRuns, predictors: list[CurvePredictor], settings: DynamicSettings, seed: int
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     if not results.runs:
         return pd.DataFrame(), pd.DataFrame(), pd.DataFrame()
+    runs = results.runs + submitted_runs(results, settings.prediction_files)
     scores, songs = [], []
-    for run in results.runs:
+    for run in runs:
         songs.append(score_songs(run.predictions).assign(**run.identity))
         scores.append(summarise(songs[-1], seed=seed).assign(task="dynamic", **run.identity))
         log_experiment(
@@ -59,7 +60,7 @@ def evaluate(
             model=predictors[0] if run.default else None,
             loader="affetto.models.sequence.serving",
         )
-    predictions = [run.predictions.assign(**run.identity) for run in results.runs]
+    predictions = [run.predictions.assign(**run.identity) for run in runs]
     return (
         pd.concat(scores, ignore_index=True),
         pd.concat(songs, ignore_index=True),
@@ -99,7 +100,7 @@ TRAINING = [
 EVALUATION = [
     Node(
         evaluate,
-        ["corpus", "runs_dynamic", "model_dynamic", "params:seed"],
+        ["corpus", "runs_dynamic", "model_dynamic", "params:dynamic", "params:seed"],
         ["scores_dynamic", "songs_dynamic", "predictions_dynamic"],
         name="score_dynamic",
     ),
