@@ -20,9 +20,12 @@ _PENALTIES = np.geomspace(0.003, 100, 46)
 
 
 class KernelRidge(StaticModel):
+    product_only: bool = False
+    """Leaves out the sum, which makes predictions several times quicker."""
+
     def space(self, examples: Examples) -> Space:
-        space = {"gamma": FloatDistribution(0.1, 0.9, log=True)}
-        if len(examples.families) > 1:
+        space = {"gamma": FloatDistribution(0.1, 0.6, log=True)}
+        if len(examples.families) > 1 and not self.product_only:
             space["interaction"] = FloatDistribution(0.2, 1)
         return space
 
@@ -66,13 +69,16 @@ class _Solution:
 def _kernels(examples: Examples, params: Params) -> tuple[list[Kernel], np.ndarray]:
     """The product of the families' kernels, then each alone, with their shares of the mix."""
     families = list(examples.families.values())
-    evenly = np.concatenate([np.full(len(part), 1 / len(part)) for part in families])
-    product = Kernel("rbf", np.concatenate(families), params["gamma"], shares=evenly / evenly.sum())
-    if len(families) == 1:
+    sizes = np.array([len(part) for part in families])
+    per_column = np.repeat(1 / (sizes * len(sizes)), sizes)
+    product = Kernel("rbf", np.concatenate(families), params["gamma"], shares=per_column)
+    interaction = params.get("interaction", 1.0)
+    if interaction == 1:
         return [product], np.ones(1)
     alone = [Kernel("rbf", part, params["gamma"]) for part in families]
-    rest = (1 - params["interaction"]) / len(alone)
-    return [product, *alone], np.array([params["interaction"], *[rest] * len(alone)])
+    return [product, *alone], np.array(
+        [interaction, *[(1 - interaction) / len(alone)] * len(alone)]
+    )
 
 
 def _solve(examples: Examples, kernels: list[Kernel], shares: np.ndarray) -> _Solution:

@@ -16,7 +16,7 @@ _STRETCH, _MARGIN = 600, 24
 
 
 class Cues(FeatureSet):
-    version: ClassVar[int] = 3
+    version: ClassVar[int] = 4
 
     def measure(self, source: Source) -> Timeline:
         return self.measure_frames(read_frames(source))

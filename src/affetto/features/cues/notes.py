@@ -17,6 +17,7 @@ _BANDS_OF_VOICES = np.array(
 _PROMINENCE = {"faint": 1.15, "clear": 1.4, "accented": 2.0}
 # How high an attack rises, as a share of the highest in the second around it.
 _HEIGHTS = {"small": 0.2, "middling": 0.4, "large": 0.6}
+_DENSITIES = [f"{voice}_{name}_per_s" for name in _HEIGHTS for voice in (*_VOICES, "all")]
 _GAPS_MS = (94, 188, 375, 750, 1500)
 _GAP_LAGS = np.rint(np.array(_GAPS_MS) * MIDDLE_FPS / 1000).astype(int)
 _GLIDING = BANDS[1:]
@@ -28,10 +29,8 @@ def _per_voice(*names: str) -> list[str]:
 
 BLOCKS = {
     "note_rate": Block("rhythm_notes", _per_voice(*(f"{size}_per_s" for size in _PROMINENCE))),
-    "note_density": Block(
-        "rhythm_density",
-        [f"{voice}_{name}_per_s" for name in _HEIGHTS for voice in (*_VOICES, "all")],
-    ),
+    "note_density": Block("rhythm_density", _DENSITIES),
+    "note_swells": Block("rhythm_swells", _DENSITIES),
     "note_accents": Block("rhythm_accents", _per_voice("accent", "speed")),
     "note_repeats": Block("rhythm_repeats", _per_voice(*(f"from_{ms}_ms" for ms in _GAPS_MS))),
     "flux": Block(
@@ -67,7 +66,9 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
     around = moving_mean(fresh + 0.004 * size, MIDDLE_FPS + 1, settled) + 0.002
     relative = fresh / around
     onsets = relative * local_peaks(fresh, 1)
-    attacks = _attacks(np.column_stack([fresh, row_sums(fresh)]))
+    voices = np.column_stack([fresh, row_sums(fresh)])
+    # Bowed and blown notes start too softly to show as single frames.
+    attacks, swells = _attacks(voices, 1), _attacks(moving_mean(voices, 3, settled), 2)
     wave = (relative - moving_mean(relative, MIDDLE_FPS + 1, settled)) * settled[:, None]
     power, repeats = periodicity.analyse(wave, MIDDLE_FPS)
     repeats = repeats / (repeats[..., :1] + 0.1)
@@ -81,6 +82,9 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
     columns = {
         "note_rate": [(onsets > least) * np.float32(MIDDLE_FPS) for least in _PROMINENCE.values()],
         "note_density": [(attacks > least) * np.float32(MIDDLE_FPS) for least in _HEIGHTS.values()],
+        "note_swells": [
+            (swells > 0.8 * least) * np.float32(MIDDLE_FPS) for least in _HEIGHTS.values()
+        ],
         "note_accents": [frames.per_step(np.abs(wave)), periodicity.per_step(speed, frames.steps)],
         "note_repeats": [periodicity.per_step(best_repeats.swapaxes(1, 2), frames.steps)],
         "flux": [sums[:, RISE] / (sums[:, SIZE] + 0.01), sums[:, FRESH] / (sums[:, RISE] + 0.01)],
@@ -94,10 +98,14 @@ def measure(frames: Frames) -> dict[str, np.ndarray]:
     return {name: BLOCKS[name].per_step(frames, *values) for name, values in columns.items()}
 
 
-def _attacks(fresh: np.ndarray) -> np.ndarray:
-    """Each peak's rise from the trough beside it, against the highest within half a second."""
-    trough = -moving_max(-fresh, 2)
-    return (fresh - trough) * local_peaks(fresh, 1) / (moving_max(fresh, MIDDLE_FPS // 2) + 0.02)
+def _attacks(fresh: np.ndarray, reach: int) -> np.ndarray:
+    """Each peak's rise from the trough beside it, against the highest value nearby."""
+    trough = -moving_max(-fresh, 2 * reach)
+    return (
+        (fresh - trough)
+        * local_peaks(fresh, reach)
+        / (moving_max(fresh, reach * MIDDLE_FPS // 2) + 0.02)
+    )
 
 
 def describe(means: dict[str, np.ndarray]) -> Features:

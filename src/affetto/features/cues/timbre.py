@@ -39,7 +39,7 @@ BLOCKS = {
     "mfcc": Block("timbre_mfcc", _MFCC, spread=True),
     "shape": Block("timbre_shape", ["centroid", "spread", "brightness", "flatness"], spread=True),
     "balance": Block("timbre_shape", [f"share_{name}_db" for name in REGISTERS], spread=True),
-    "texture": Block("timbre_texture", [*peaks.TEXTURE, "detuning"], spread=True),
+    "texture": Block("timbre_texture", [*peaks.TEXTURE, "detuning"]),
     "motion": Block("timbre_motion", [f"{name}_{speed}" for speed in _SPEEDS for name in _MFCC]),
     "ripple": Block(
         "timbre_ripple", [f"{detail}_{hz}_hz" for detail in _DETAILS for hz in _RIPPLES_HZ]

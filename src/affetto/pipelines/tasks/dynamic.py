@@ -41,7 +41,11 @@ def train(
 
 
 def evaluate(
-    corpus: Corpus, results: DynamicRuns, predictors: list[CurvePredictor], settings: DynamicSettings, seed: int
+    corpus: Corpus,
+    results: DynamicRuns,
+    predictors: list[CurvePredictor],
+    settings: DynamicSettings,
+    seed: int,
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     if not results.runs:
         return pd.DataFrame(), pd.DataFrame(), pd.DataFrame()
