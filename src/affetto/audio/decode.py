@@ -2,29 +2,37 @@
 
 import functools
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
 import soxr
 
+from affetto.audio import progress
+from affetto.audio.containers import open_container
 from affetto.errors import AudioError
 
 MAX_DURATION_S = 24 * 3600
+MIN_RATE, MAX_RATE = 1000, 1_000_000
 AUDIO_SUFFIXES = frozenset(
     {".aac", ".aif", ".aifc", ".aiff", ".ape", ".au", ".caf", ".flac", ".m4a", ".m4b", ".mka"}
     | {".mp2", ".mp3", ".mpc", ".oga", ".ogg", ".opus", ".wav", ".wma", ".wv"}
     | {".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".webm", ".wmv"}
+    | {".3gp", ".ac3", ".asf", ".flv", ".m2ts", ".mts", ".ogv", ".w64", ".weba"}
 )
 
-# Leaves out playlists and scripts, which would make FFmpeg open other files or addresses.
-_CONTAINERS = "aac,ac3,aiff,ape,asf,au,avi,caf,flac,matroska,mov,mp3,mpc,mpc8,mpeg,ogg,w64,wav,wv"
 # Small enough to stay in the processor's cache.
 _BLOCK_SAMPLES = 1 << 16
-# Two channels count as opposite in phase when their sum keeps less than this share of the power.
-_CANCELLED = 0.1
+# Two channels count as opposite in phase when their difference has this many times the power of
+# their sum.
+_OPPOSITE = 2
+_SAMPLED_PACKETS = 5000
+# A lossy codec overshoots full scale, but not by this factor.
+_BURST, _BURST_SAMPLES = 4, 1024
 
 
 @dataclass(frozen=True)
@@ -43,16 +51,18 @@ def stream(source: Source, *, rate: int) -> Iterator[np.ndarray]:
     resampler = None
     source_rate = 0
     seconds = 0.0
+    report = progress.listener.get()
     nothing = np.empty(0, np.float32)
-    for channels, block_rate in _blocks(source):
+    for channels, block_rate in blocks(source):
         if block_rate != source_rate:
+            check_rate(block_rate)
             if resampler is not None:
                 yield resampler.resample_chunk(nothing, last=True)
             resampler = soxr.ResampleStream(block_rate, rate, 1, dtype="float32", quality="MQ")
             source_rate = block_rate
         seconds += len(channels[0]) / block_rate
-        if seconds > MAX_DURATION_S:
-            raise AudioError(f"it is longer than the limit of {MAX_DURATION_S // 3600} hours")
+        _check_length(seconds)
+        report(seconds)
         assert resampler is not None
         yield resampler.resample_chunk(_downmix(channels))
     if resampler is None:
@@ -65,80 +75,102 @@ def load(source: Source, *, rate: int) -> np.ndarray:
     return np.concatenate(list(stream(source, rate=rate)))
 
 
+def check_rate(rate: float) -> None:
+    """Refuse a sample rate that no recording of music has."""
+    if not MIN_RATE <= rate <= MAX_RATE:
+        raise AudioError(f"its sample rate is {rate} Hz; it must be {MIN_RATE} to {MAX_RATE} Hz")
+
+
 def read_tags(path: Path) -> dict[str, str]:
     """The file's tags, with lower-case keys. Ogg keeps them on the stream."""
-    with _open(path) as container:
+    with open_container(path) as container:
         tags = container.streams.audio[0].metadata | container.metadata
     return {key.lower(): value for key, value in tags.items()}
 
 
-@contextmanager
-def _open(path: Path) -> Iterator[av.container.InputContainer]:
-    try:
-        if path.stat().st_size == 0:
-            raise AudioError("the file is empty")
-        # An absolute path cannot be mistaken for a protocol, as "http:x.mp3" could.
-        container = av.open(
-            str(path.absolute()),
-            container_options={"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"},
-            metadata_errors="replace",
-        )
-    except OSError as error:
-        raise AudioError(f"it cannot be read: {error.strerror}") from None
-    except av.FFmpegError:
-        raise AudioError("it is not audio in a known format") from None
-    with container:
-        if not container.streams.audio:
-            raise AudioError("it has no audio stream")
-        yield container
-
-
-def _blocks(source: Source) -> Iterator[tuple[list[np.ndarray], int]]:
+def blocks(source: Source) -> Iterator[tuple[list[np.ndarray], int]]:
     """Yield a float32 array per channel, with the sample rate."""
     if isinstance(source, Samples):
         channels = np.atleast_2d(source.values)
+        _check_length(channels.shape[1] / source.rate)
         for start in range(0, channels.shape[1], _BLOCK_SAMPLES):
             block = channels[:, start : start + _BLOCK_SAMPLES]
             yield list(np.ascontiguousarray(block, np.float32)), source.rate
         return
-    # PyAV costs more per call than FFmpeg does per frame, so frames are joined before use.
+    with open_container(source) as container:
+        if (container.duration or 0) > MAX_DURATION_S * av.time_base:
+            _check_length(_seconds_by_size(source))
+        decoder = container.streams.audio[0].codec_context
+        if decoder is None:
+            raise AudioError("its sound is in an unknown or protected encoding")
+        lossy = decoder.codec.lossy and not decoder.codec.lossless
+        for planes, rate in _joined(_frames(container, decoder)):
+            yield [_without_bursts(plane) for plane in planes] if lossy else planes, rate
+
+
+def _joined(frames: Iterator[av.AudioFrame]) -> Iterator[tuple[list[np.ndarray], int]]:
+    """PyAV costs more per call than FFmpeg does per frame, so frames are joined before use."""
     queue = av.AudioFifo()
-    with _open(source) as container:
-        for frame in _frames(container):
-            frame.pts = None
-            try:
-                queue.write(frame)
-            except ValueError:  # Joined files may change their rate or channels midway.
-                yield from _drain(queue)
-                queue = av.AudioFifo()
-                queue.write(frame)
-            if queue.samples >= _BLOCK_SAMPLES:
-                yield from _drain(queue)
-        yield from _drain(queue)
+    for frame in frames:
+        frame.pts = None
+        try:
+            queue.write(frame)
+        except ValueError:  # Joined files may change their rate or channels midway.
+            yield from _take(queue, queue.samples)
+            queue = av.AudioFifo()
+            queue.write(frame)
+        while queue.samples >= _BLOCK_SAMPLES:
+            yield from _take(queue, _BLOCK_SAMPLES)
+    yield from _take(queue, queue.samples)
 
 
-def _frames(container: av.container.InputContainer) -> Iterator[av.AudioFrame]:
-    audio = container.streams.audio[0]
-    if (container.duration or 0) > MAX_DURATION_S * av.time_base:
+def _check_length(seconds: float) -> None:
+    if seconds > MAX_DURATION_S:
         raise AudioError(f"it is longer than the limit of {MAX_DURATION_S // 3600} hours")
-    try:
-        for packet in container.demux(audio):
-            try:
-                yield from packet.decode()
-            except av.FFmpegError:  # A damaged packet costs only itself.
-                continue
-    except av.FFmpegError:  # A file that breaks off is used as far as it goes.
-        return
 
 
-def _drain(queue: av.AudioFifo) -> Iterator[tuple[list[np.ndarray], int]]:
-    frame = queue.read()
+def _seconds_by_size(path: Path) -> float:
+    """The duration that the file's size implies, as a second opinion on its header."""
+    with open_container(path) as container:
+        seconds, size = 0.0, 0
+        for packet in islice(_packets(container), _SAMPLED_PACKETS):
+            seconds += float((packet.duration or 0) * (packet.time_base or 0))
+            size = max(size + packet.size, packet.pos or 0)
+        return seconds * path.stat().st_size / max(size, 1)
+
+
+def _packets(container: av.container.InputContainer) -> Iterator[av.Packet]:
+    with suppress(av.FFmpegError):  # A file that breaks off is used as far as it goes.
+        yield from container.demux(container.streams.audio[0])
+
+
+def _frames(
+    container: av.container.InputContainer, decoder: av.AudioCodecContext
+) -> Iterator[av.AudioFrame]:
+    for packet in _packets(container):
+        try:
+            yield from decoder.decode(packet)
+        except av.FFmpegError:  # A damaged packet costs only itself.
+            continue
+
+
+def _take(queue: av.AudioFifo, samples: int) -> Iterator[tuple[list[np.ndarray], int]]:
+    frame = queue.read(samples)
     if frame is None:
         return
     if frame.format.name != "fltp":
         (frame,) = av.AudioResampler(format="fltp").resample(frame)
-    planes = [np.frombuffer(plane, np.float32, frame.samples) for plane in frame.planes]
-    yield planes, frame.sample_rate
+    planes: Any = frame.planes
+    yield [np.frombuffer(plane, np.float32, frame.samples) for plane in planes], frame.sample_rate
+
+
+def _without_bursts(samples: np.ndarray) -> np.ndarray:
+    """Mute where a damaged frame has decoded to a bang, which would outweigh all the music."""
+    if -_BURST <= samples.min() <= samples.max() <= _BURST:
+        return samples
+    peaks = np.maximum.reduceat(np.abs(samples), np.arange(0, len(samples), _BURST_SAMPLES))
+    calm = peaks <= _BURST * max(1, np.median(peaks))
+    return np.where(np.repeat(calm, _BURST_SAMPLES)[: len(samples)], samples, np.float32(0))
 
 
 def _downmix(channels: list[np.ndarray]) -> np.ndarray:
@@ -146,6 +178,8 @@ def _downmix(channels: list[np.ndarray]) -> np.ndarray:
     power = float(mono @ mono)
     if not np.isfinite(power):
         raise AudioError("it holds samples that are not finite numbers")
-    if len(channels) == 2 and power < _CANCELLED * float(channels[0] @ channels[0]):
-        return channels[0] - mono
+    if len(channels) == 2:
+        side = channels[0] - mono
+        if side @ side > _OPPOSITE * power:
+            return side
     return mono
