@@ -1,6 +1,7 @@
 import os
 import runpy
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -65,3 +66,34 @@ def project(tmp_path):
 def module_project(tmp_path_factory):
     """One scratch project for all the tests of a module."""
     return Project(tmp_path_factory.mktemp("module") / "project")
+
+
+class Cluster:
+    """A Dask scheduler and two workers, each a process of its own, on loopback."""
+
+    def __init__(self, local):
+        self.address = local.scheduler_address
+        self._nannies = list(local.workers.values())
+        self._scheduler = local.scheduler
+
+    def tasks_done(self):
+        return self._scheduler.n_tasks
+
+    def kill(self, pid=None):
+        """Kill a worker outright: the one with that pid, or else the first."""
+        pids = [nanny.pid for nanny in self._nannies]
+        os.kill(pids[pids.index(pid) if pid else 0], signal.SIGKILL)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        local_directory=tmp_path / "dask",
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    ) as local:
+        yield Cluster(local)

@@ -2,6 +2,7 @@
 raw: data/01_raw  # each corpus is in <raw>/<corpus>; it may be read-only
 seed: 0
 jobs: -1          # parallel workers; -1 uses every core
+scheduler: null   # a Dask scheduler's address, to extract features on its cluster
 preset: null      # a name under `presets`, or several joined by +
 
 feature_sets:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from affetto.errors import AudioError
+from affetto.audio.containers import check_readable, unreadable
 from affetto.features.base import FeatureSet
 from affetto.features.timeline import Timeline
 from affetto.files import replacing
@@ -14,11 +14,12 @@ from affetto.files import replacing
 
 def entry_for(path: Path, feature_set: FeatureSet, cache: Path) -> Path:
     """Where the timeline of the file at `path` is kept."""
+    check_readable(path)
     try:
         with path.open("rb") as file:
             content = hashlib.file_digest(file, "sha256").hexdigest()[:32]
     except OSError as error:
-        raise AudioError(f"it cannot be read: {error.strerror}") from None
+        raise unreadable(error) from None
     kind = type(feature_set)
     recipe = f"{kind.__module__} {feature_set.model_dump_json()}"
     options = hashlib.sha256(recipe.encode()).hexdigest()[:8]

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -27,12 +27,14 @@ class FeatureTables:
     """clips: each set's features per clip, indexed by track.
 
     files: `features, track, file, entry, error`: a file's cache entry, or why it cannot be used.
+    versions: each set's `FeatureSet.version` when it was extracted.
     """
 
     FORMAT_VERSION: ClassVar[int] = 1
 
     clips: dict[str, pd.DataFrame]
     files: pd.DataFrame
+    versions: dict[str, int] = field(default_factory=dict)
 
     def table(self, combination: str) -> pd.DataFrame:
         """The sets joined by `+`, for the tracks that all have. Columns are `set/family.name`."""
@@ -71,6 +73,7 @@ def extract_tables(
     *,
     cache: Path,
     jobs: int,
+    scheduler: str | None = None,
 ) -> FeatureTables:
     """Extract every set that `combinations` name, for the tracks that have a file."""
     names = dict.fromkeys(name for joined in combinations for name in joined.split("+"))
@@ -86,9 +89,12 @@ def extract_tables(
         column = feature_set.source_column
         paths = corpus.tracks.set_index("track").reindex(columns=[column])[column].dropna()
         files = {str(track): Path(path) for track, path in paths.items()}
-        clips[name], listing = extract(files, feature_set, cache=cache, jobs=jobs)
+        clips[name], listing = extract(
+            files, feature_set, cache=cache, jobs=jobs, scheduler=scheduler
+        )
         listings.append(listing.assign(features=name))
         for row in listing.dropna(subset="error").itertuples():
             logger.warning("Skipped %s: %s", row.file, row.error)
         logger.info("%s covers %d of %d tracks", name, len(clips[name]), len(corpus.tracks))
-    return FeatureTables(clips, pd.concat(listings, ignore_index=True))
+    versions = {name: feature_set.version for name, feature_set in sets.items()}
+    return FeatureTables(clips, pd.concat(listings, ignore_index=True), versions)

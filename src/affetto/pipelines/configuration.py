@@ -27,11 +27,13 @@ class Shared(Options):
     raw: str = Field(coerce_numbers_to_str=True)
     seed: int = Field(ge=0, lt=2**31)
     jobs: int
+    scheduler: str | None
     preset: str | list[str] | None
     presets: Entries = Field(default_factory=dict)
     corpora: dict[str, dict[str, Any] | None]
     feature_sets: Entries
     models: Entries
+    release: dict[str, Any] = Field(default_factory=dict)
 
     @field_validator("jobs")
     @classmethod
