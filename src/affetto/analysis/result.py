@@ -1,7 +1,7 @@
 """What Affetto finds in one recording."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 QUADRANTS = {
@@ -53,7 +53,7 @@ class Analysis:
     gems: dict[str, float]
     cues: dict[str, float | str]
     drivers: dict[str, list[str]]
-    curve: Curve
+    curve: Curve = field(repr=False)
     segments: list[Segment]
 
     def to_dict(self) -> dict[str, Any]:
@@ -63,14 +63,19 @@ class Analysis:
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
-        """The inverse of `to_dict`, also after a trip through JSON."""
+        """The inverse of `to_dict`, also after a trip through JSON. Other keys are ignored."""
         nested: dict[str, Any] = {
             "valence_interval": tuple(fields["valence_interval"]),
             "arousal_interval": tuple(fields["arousal_interval"]),
             "curve": Curve(**fields["curve"]),
             "segments": [Segment(**segment) for segment in fields["segments"]],
         }
-        return cls(**{**fields, **nested})
+        return cls(**{name: fields[name] for name in cls.__annotations__} | nested)
+
+    def _repr_html_(self) -> str:
+        from affetto.analysis.display import to_html
+
+        return to_html(self)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -117,6 +117,10 @@ def open_store() -> Iterator[Store]:
     try:
         database = sqlite3.connect(path, timeout=_WAIT_FOR_WRITER_S, isolation_level=None)
         try:
+            # SQLite does not wait here if another run is making the same lasting change.
+            with suppress(sqlite3.OperationalError):
+                database.execute("PRAGMA journal_mode = WAL")
+            database.execute("PRAGMA synchronous = NORMAL")
             database.execute(_SCHEMA)
             yield Store(database)
         finally:

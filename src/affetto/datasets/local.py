@@ -14,12 +14,11 @@ from kedro.io import AbstractDataset
 from affetto.bundles import load_bundle, save_bundle
 from affetto.errors import DataError
 from affetto.files import replacing
+from affetto.text import inert
 
 # kedro-viz picks its renderer by the name of the type that `preview` returns.
 TablePreview = NewType("TablePreview", dict)
 PlotlyPreview = NewType("PlotlyPreview", dict)
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 class _FileDataset(AbstractDataset):
@@ -101,7 +100,7 @@ class TableDataset(_FileDataset):
             return
         with replacing(self._filepath) as scratch:
             if scratch.suffix == ".csv":
-                data.map(_as_text).rename(columns=_as_text).to_csv(scratch, index=False)
+                data.map(inert).rename(columns=inert).to_csv(scratch, index=False)
             else:
                 data.to_parquet(scratch, index=False)
 
@@ -143,11 +142,6 @@ class FolderDataset(_FileDataset):
 
     def save(self, data: Path) -> None:
         raise DataError(f"{self._filepath} is a folder, and can only be a node's input")
-
-
-def _as_text(value: Any) -> Any:
-    """Keep a spreadsheet from running a user's text as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
 
 
 def _preview(table: pd.DataFrame) -> TablePreview:

@@ -1,0 +1,46 @@
+"""The `affetto` command."""
+
+import io
+import signal
+import sys
+
+import typer
+
+from affetto.commands import analyze, search
+from affetto.errors import AffettoError
+from affetto.text import printable
+
+app = typer.Typer(
+    help="Affetto recognises emotion in music.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (analyze.analyze, search.search, search.playlist):
+    app.command()(command)
+
+
+def __getattr__(name: str) -> object:
+    """Kedro fails unless a project's `cli` module has a group `cli` of extra `kedro` commands."""
+    if name != "cli":
+        raise AttributeError(name)
+    import click
+
+    return click.Group("affetto")
+
+
+def main() -> None:
+    """Run the command, and show Affetto's own errors without a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name may hold any character, or bytes that are no text at all.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+    # As an exception, a request to stop also removes scratch files and ends the workers.
+    signal.signal(signal.SIGTERM, lambda number, _frame: sys.exit(128 + number))
+    try:
+        app(prog_name="affetto")
+    except (AffettoError, OSError) as error:
+        print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        sys.exit(2)
