@@ -55,3 +55,21 @@ def write_wav():
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def tune():
+    """Makes a different run of plucked notes for each seed, at 16 kHz."""
+
+    def make(seed, seconds):
+        rng = np.random.default_rng(seed)
+        time = np.arange(4000) / 16000
+        partials = np.arange(1, 7)[:, None]
+        notes = [
+            (np.sin(2 * np.pi * hertz * partials * time) / partials).sum(axis=0) * np.exp(-6 * time)
+            for hertz in 110 * 2 ** rng.uniform(0, 3, round(4 * seconds))
+        ]
+        sound = np.concatenate(notes)
+        return (0.3 * sound + rng.normal(0, 0.003, len(sound))).astype(np.float32)
+
+    return make

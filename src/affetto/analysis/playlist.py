@@ -26,7 +26,7 @@ def travel(analyses: Iterable[Analysis], start: Mood, end: Mood, *, count: int) 
         return []
     count = min(count, len(tracks))
     places = np.array([complex(hit.valence, hit.arousal) for hit in tracks])
-    steps = np.linspace(*(complex(mood.valence, mood.arousal) for mood in (start, end)), count)
+    steps = np.linspace(start.valence + 1j * start.arousal, end.valence + 1j * end.arousal, count)
     # A step can always be served by one of its `count` nearest tracks.
     nearby = np.unique([np.argpartition(abs(places - step), count - 1)[:count] for step in steps])
     distances = abs(steps[:, None] - places[nearby])

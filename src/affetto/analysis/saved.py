@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from affetto.analysis.formats import from_record
 from affetto.analysis.result import Analysis
 from affetto.errors import DataError
 
@@ -35,7 +36,7 @@ def _parse(line: str, path: Path, number: int) -> Analysis | None:
         fields = json.loads(line)
         if "error" in fields:
             return None
-        analysis = Analysis.from_dict(fields)
+        analysis = from_record(fields).analysis
         beside = path.parent / fields["path"]
         audio = beside if beside.exists() else Path(fields["path"])
         return replace(

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from affetto import Analysis, analyze
 from affetto.errors import DataError, SettingsError
+from affetto.text import printable
 
 if TYPE_CHECKING:
-    from affetto.analysis.result import Analysis
     from affetto.analysis.search import Hit
 
 MAX_PLAYLIST_TRACKS = 1000
@@ -109,14 +110,14 @@ def _check_output(output: Path | None) -> None:
         raise SettingsError(f"--output {output} must end in .m3u or .m3u8")
 
 
-def _analyses(results: Path | None) -> Iterator["Analysis"]:
+def _analyses(results: Path | None) -> Iterator[Analysis]:
     from affetto.analysis.saved import read_results
     from affetto.analysis.store import analysed
 
     return read_results(results) if results else (it.analysis for it in analysed(curves=False))
 
 
-def _collection(results: Path | None, within: Path | None) -> Iterator["Analysis"]:
+def _collection(results: Path | None, within: Path | None) -> Iterator[Analysis]:
     folder = within.resolve() if within else None
     found = False
     for analysis in _analyses(results):
@@ -128,11 +129,9 @@ def _collection(results: Path | None, within: Path | None) -> Iterator["Analysis
         raise DataError(f"there is no analysed file{place}: run `affetto analyze FOLDER` first")
 
 
-def _example(audio: Path, results: Path | None) -> "Analysis":
+def _example(audio: Path, results: Path | None) -> Analysis:
     path = str(audio.resolve())
-    if found := next((it for it in _analyses(results) if it.path == path), None):
-        return found
-    raise DataError(f"{audio} has not been analysed: run `affetto analyze` on it first")
+    return next((it for it in _analyses(results) if it.path == path), None) or analyze(path)
 
 
 def _deliver(hits: list["Hit"], score: str, output: Path | None, listing: Listing) -> None:
@@ -157,6 +156,4 @@ def _clock(seconds: float) -> str:
 
 
 def _shown(path: Path) -> str:
-    """Short, and with nothing in it that a terminal would obey."""
-    name = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return name if name.isprintable() else repr(name)
+    return printable(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))

@@ -59,8 +59,7 @@ def _entry(track: Track, folder: Path) -> dict[str, Any]:
 
 def _link(audio: Path, folder: Path) -> str:
     try:
-        # The store's paths have their links resolved, so the folder's must be too.
-        relative = Path(os.path.relpath(audio, folder.resolve()))
+        relative = Path(os.path.relpath(audio, folder))
     except ValueError:  # On Windows, no relative path leads to another drive.
         return audio.absolute().as_uri()
     return quote(os.fsencode(relative.as_posix()))

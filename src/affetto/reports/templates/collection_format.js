@@ -7,7 +7,9 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-const signed = (value) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(2);
+// What rounds to −0 keeps its sign, and so its quadrant.
+const negative = (value) => 1 / value < 0;
+const signed = (value) => (negative(value) ? "−" : "+") + Math.abs(value).toFixed(2);
 const percent = (share) => `${Math.round(100 * share)}%`;
 const spaced = (name) => name.replaceAll("_", " ");
 const nameOf = (track) => (track.artist ? `${track.artist} – ${track.title}` : track.title);
@@ -23,6 +25,6 @@ function clock(seconds) {
 const pathOf = (track) => new URLSearchParams(`path=${track.link}`).get("path");
 
 function quadrantOf(valence, arousal) {
-  if (arousal >= 0) return valence >= 0 ? "happy" : "tense";
-  return valence >= 0 ? "calm" : "sad";
+  if (negative(arousal)) return negative(valence) ? "sad" : "calm";
+  return negative(valence) ? "tense" : "happy";
 }
