@@ -128,6 +128,7 @@ def test_a_corpus_is_written_whole_and_never_replaced(music, tmp_path, monkeypat
         ([], "no song is left to choose: too short 9, unusable 1"),
         (["--balance-genres"], "needs --size"),
         (["--rank-by", "listens"], "needs --metadata"),
+        (["--genre", "pop", "--genre", "jaz"], "'jaz'; the commonest are: jazz, pop"),
         (["--max-length", 30], "less than"),
     ],
 )

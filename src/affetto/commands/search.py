@@ -41,9 +41,12 @@ Format = Annotated[Listing, typer.Option("--format", help="json prints one objec
 
 
 def search(
-    words: Annotated[list[str] | None, typer.Argument(metavar="[MOOD]", help=_MOOD)] = None,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="WORD", help="An emotion such as calm or nostalgia."),
+    ] = None,
     point: Annotated[
-        str | None, typer.Option(metavar="V,A", help="A point, also one that starts with a minus.")
+        str | None, typer.Option(metavar="V,A", help="Valence and arousal, such as -0.5,0.3.")
     ] = None,
     like: Annotated[
         Path | None, typer.Option(help="Find tracks that feel like this audio file.")

@@ -12,7 +12,7 @@ from affetto.analysis.result import Curve
 from affetto.corpora.building.duplicates import group_recordings
 from affetto.corpora.building.excerpts import place_excerpt, write_excerpt
 from affetto.corpora.building.fingerprint import Fingerprint
-from affetto.corpora.building.selection import Rules, choose, draw, genre_of, rank
+from affetto.corpora.building.selection import Rules, check_genres, choose, draw, genre_of, rank
 from affetto.corpora.building.songs import Song
 from affetto.errors import DataError
 from affetto.features.batch import extract
@@ -49,6 +49,7 @@ def build_corpus(
     of `selection.csv`: the `outcome` of each `file`, with a `detail`.
     """
     check_destination(destination)
+    check_genres(songs, rules)
     pool = _Pool(songs, rules, cache, jobs)
     variation = pool.variation(predict) if predict else {}
     chosen, passed_over = pool.select(rank(songs, variation, seed=rules.seed))

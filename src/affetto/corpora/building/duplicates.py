@@ -24,6 +24,7 @@ _MIN_SHARED = 0.5
 _FILES_PER_CODE = 8
 _COMPARISONS_PER_FILE = 12
 _OFFSETS_PER_PAIR = 3
+_PREFIX_BITS = 26
 
 
 def group_recordings(fingerprints: Sequence[Timeline]) -> list[int]:
@@ -63,6 +64,8 @@ class _Index:
         files = np.repeat(np.arange(len(anchors), dtype=np.int32), [len(it[0]) for it in anchors])
         order = np.argsort(codes, kind="stable")
         self._codes, self._places, self._files = codes[order], places[order], files[order]
+        self._prefixes = np.zeros(1 << _PREFIX_BITS, bool)
+        self._prefixes[codes >> (BITS - _PREFIX_BITS)] = True
 
     @staticmethod
     def _anchors(fingerprint: Timeline) -> tuple[np.ndarray, np.ndarray]:
@@ -75,7 +78,9 @@ class _Index:
 
     def candidates(self, file: int, codes: np.ndarray) -> Iterator[tuple[int, int]]:
         """Other files that hold some of `codes`, with the offset, by how many codes agree."""
-        places = np.argsort(codes)
+        # One look at a table rules out most codes, where a binary search would take twenty.
+        places = np.flatnonzero(self._prefixes[codes >> (BITS - _PREFIX_BITS)])
+        places = places[np.argsort(codes[places])]
         starts = np.searchsorted(self._codes, codes[places], side="left")
         ends = np.searchsorted(self._codes, codes[places], side="right")
         query, rank = np.nonzero(np.arange(_FILES_PER_CODE) < (ends - starts)[:, None])

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 
 from affetto.corpora.building.songs import Song
 from affetto.corpora.tracks import _NO_NAME, _fold
+from affetto.errors import SettingsError
 from affetto.options import Options
 
 
@@ -60,6 +61,14 @@ def genre_of(song: Song, rules: Rules) -> str:
     """The first of the song's genres that is wanted, or no text."""
     wanted = {_fold(genre) for genre in rules.genres}
     return next((genre for genre in song.genres if not wanted or _fold(genre) in wanted), "")
+
+
+def check_genres(songs: Sequence[Song], rules: Rules) -> None:
+    """Refuse a wanted genre that no song has, which is likely a misspelling."""
+    known = Counter(_fold(genre) for song in songs for genre in song.genres)
+    if missing := [genre for genre in rules.genres if _fold(genre) not in known]:
+        commonest = ", ".join(genre for genre, _ in known.most_common(12)) or "none"
+        raise SettingsError(f"no song has the genre {missing[0]!r}; the commonest are: {commonest}")
 
 
 def choose(
