@@ -31,6 +31,7 @@ from affetto.segmentation.frames import SegmentFrames
 from affetto.segmentation.segmenter import Segmenter
 from affetto.segmentation.splicing import emotional_joints, playlists, splice
 
+SEED = 1  # The medleys and the default min_change were chosen on the splices of seed 0.
 CLIPS_PER_RECORDING = 8
 MIN_CHANGES = sorted({0, 0.08, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, MIN_CHANGE})
 
@@ -46,9 +47,9 @@ def excerpt(path, random):
 
 def recordings(corpus, ratings, model, *, least):
     """Each spliced recording's frames, emotion, joints and emotional joints."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(SEED)
     paths = corpus.tracks.set_index("track").loc[ratings.index, "audio"]
-    for rows in playlists(ratings.to_numpy(), length=CLIPS_PER_RECORDING, seed=0):
+    for rows in playlists(ratings.to_numpy(), length=CLIPS_PER_RECORDING, seed=SEED):
         sound, joints = splice([excerpt(path, random) for path in paths.iloc[rows]], rate=RATE)
         frames = read_frames(Samples(sound, RATE))
         emotion = emotion_in(Cues().measure_frames(frames), Cues(), model)
@@ -62,12 +63,12 @@ def spliced_sets(raw):
     cache = Path("data/04_feature/cache")
     cues = extract_tables(soundtracks, ["cues"], entries, cache=cache, jobs=1).table("cues")
     clips = rated_clips(soundtracks, mean_ratings(soundtracks), cues)
-    folds = assign_folds(clips["group"], 5, seed=0)
+    folds = assign_folds(clips["group"], 5, seed=SEED)
     for fold in range(5):
-        model = train_emotion(KernelRidge(), clips[folds != fold], trials=8, seed=0)
+        model = train_emotion(KernelRidge(), clips[folds != fold], trials=8, seed=SEED)
         for found in recordings(soundtracks, clips[folds == fold][SCALES], model, least=0.25):
             yield "soundtracks", *found
-    model = train_emotion(KernelRidge(), clips, trials=8, seed=0)
+    model = train_emotion(KernelRidge(), clips, trials=8, seed=SEED)
     for found in recordings(emotify, mean_ratings(emotify), model, least=0.4):
         yield "emotify", *found
 
@@ -87,7 +88,7 @@ def trial(segmenter, timeline, emotion, joints, truth):
         "f3_all_joints": score_track(joints, found, duration_s)["f3"],
         "clips_called_stable": np.mean([segment.stable for segment in within_clips]),
     }
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(SEED)
     for min_change in MIN_CHANGES:
         kept = moved >= min_change
         scores = score_track(truth, found[kept], duration_s)
@@ -113,7 +114,7 @@ def report(table):
         print(own[["joints", "emotional", "f3_all_joints", "clips_called_stable"]].mean().round(3))
         columns = ["kept", "p3", "r3", "f3", "f3_random_drop"]
         print(rows.groupby("min_change")[columns].mean().round(3))
-        weights = bootstrap_weights(np.arange(len(own)), seed=0)
+        weights = bootstrap_weights(np.arange(len(own)), seed=SEED)
         for other in ("f3_unfiltered", "f3_random_drop"):
             gain = with_interval(weights @ (own.f3 - own[other]).to_numpy() / len(own))
             print(f"At {MIN_CHANGE}, over {other}:", {k: round(v, 3) for k, v in gain.items()})

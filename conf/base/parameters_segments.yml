@@ -6,7 +6,7 @@ segments:
   folds: 5
   reference: consensus   # or one rater's name
   structural_raters: []  # raters who mark structure, not emotion; each is scored apart
-  min_change: 0.15       # of valence or arousal (-1 to 1) at a boundary; 0 keeps every candidate
+  min_change: 0.2        # of valence or arousal (-1 to 1) at a boundary; 0 keeps every candidate
   emotion_model: kernel_ridge  # the filter's static model
   emotion_corpora: []    # whose ratings it learns from, besides this corpus's own; run them first
   emotion_trials: 8

@@ -124,7 +124,8 @@ from affetto.bundles import load_bundle
 from affetto.segmentation.segmenter import Segmenter
 model = load_bundle(Segmenter, pathlib.Path(sys.argv[1]))
 model.segment(Samples(numpy.random.default_rng(0).normal(size=200_000), 16_000))
-print({"torch", "essentia", "librosa", "sklearn", "mir_eval", "kedro", "mlflow"} & set(sys.modules))
+heavy = {"torch", "essentia", "librosa", "sklearn", "mir_eval", "kedro", "pandas", "scipy"}
+print(heavy & set(sys.modules))
 """
     command = [sys.executable, "-c", script, os.fspath(tmp_path / "model.zip")]
     assert subprocess.check_output(command, text=True).strip() == "set()"

@@ -36,7 +36,9 @@ def test_one_setting_gives_fewer_or_more(min_change, starts):
 
 
 def test_segments_carry_emotion_strength_and_stability():
-    found = segments_between(np.array([20, 60, 80.0]), 100, level_db=LEVEL, emotion=emotion)
+    found = segments_between(
+        np.array([20, 60, 80.0]), 100, level_db=LEVEL, emotion=emotion, min_change=0
+    )
     assert [it.stable for it in found] == [True, True, False, True]
     assert [it.strength for it in found] == pytest.approx([None, 0.5, 0.16, 0.16], abs=1e-3)
     assert (found[3].valence, found[3].arousal) == pytest.approx((0.5, 0.9))
@@ -56,7 +58,7 @@ def test_context_stops_at_the_next_candidate():
     assert asked == [[0, 5], [12, 20], [20, 23], [5, 13], [20, 23], [23, 31]]
 
 
-@pytest.mark.parametrize("value", [-1, 3, np.nan])
+@pytest.mark.parametrize("value", [-1, np.nan])
 def test_an_impossible_min_change_is_refused(value):
     with pytest.raises(SettingsError, match="min_change"):
         segments_between(np.empty(0), 10, level_db=LEVEL, min_change=value)

@@ -21,8 +21,7 @@ from affetto.evaluation.boundaries import (
 )
 from affetto.features.tables import FeatureTables
 from affetto.segmentation.detector import inner
-from affetto.segmentation.emotion import SCALES
-from affetto.segmentation.formats import TRANSITION
+from affetto.segmentation.emotion import SCALES, TRANSITION
 from affetto.segmentation.frames import FRAMES
 from affetto.segmentation.repetition_net import beats_in
 

@@ -17,8 +17,10 @@ Emotion = Callable[[np.ndarray], np.ndarray]
 """Gives valence and arousal, shaped (spans, 2), for (start_s, end_s) rows of one recording."""
 
 SCALES = ["valence", "arousal"]
+TRANSITION = "transition"
+"""The label of a segment whose emotion is not stable."""
 CONTEXT_S = 8.0
-MIN_CHANGE = 0.15
+MIN_CHANGE = 0.2
 DRIFT = 0.4
 """A segment is transitional if its emotion moves steadily by this much, first third to last."""
 DRIFT_DB = 10.0
@@ -84,8 +86,8 @@ def segments_between(
 
     A boundary stays if valence or arousal changes by `min_change`. Without `emotion`, all stay.
     """
-    if not 0 <= min_change <= 2:
-        raise SettingsError(f"min_change must be from 0 to 2; got {min_change}")
+    if not min_change >= 0:
+        raise SettingsError(f"min_change must be 0 or more; got {min_change}")
     if emotion is not None:
         moved = changes(boundaries_s, duration_s, emotion)
         kept = moved.max(axis=1) >= min_change

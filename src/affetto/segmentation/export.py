@@ -5,14 +5,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
-
-import pandas as pd
 
 from affetto.errors import SettingsError
 from affetto.files import replacing
-from affetto.segmentation.emotion import Segment
-from affetto.segmentation.formats import TRANSITION
+from affetto.segmentation.emotion import TRANSITION, Segment
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 # A layer counts time in samples, at a rate that it states.
 _LAYER_RATE = 44100
@@ -28,7 +29,7 @@ def write_segments(segments: Sequence[Segment], path: Path) -> None:
         scratch.write_text(content, encoding="utf-8")
 
 
-def write_tracks(table: pd.DataFrame, folder: Path, *, formats: Sequence[str]) -> None:
+def write_tracks(table: "pd.DataFrame", folder: Path, *, formats: Sequence[str]) -> None:
     """Write `<track>.<format>` for each track of a table with the fields of `Segment`."""
     for track, rows in [] if table.empty else table.groupby("track"):
         fields = rows.drop(columns="track").replace({math.nan: None}).to_dict("records")

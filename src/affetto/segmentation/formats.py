@@ -9,6 +9,7 @@ import json
 import math
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -16,10 +17,9 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from affetto.errors import DataError
+from affetto.segmentation.emotion import TRANSITION
 
 SUFFIXES = frozenset({".svl", ".xml", ".csv", ".tsv", ".txt", ".lab", ".jams"})
-TRANSITION = "transition"
-"""The label of a segment whose emotion is not stable."""
 MAX_BYTES = 50_000_000
 
 _Row = tuple[float, float, str]
@@ -76,8 +76,10 @@ def _layer(root: ElementTree.Element) -> list[_Row]:
 
 def _text(content: str, suffix: str) -> list[_Row]:
     lines = _fields(content, suffix)
-    if lines and not any(_is_number(field) for field in lines[0][1]):
-        lines = lines[1:]  # Sonic Visualiser can write a header.
+    header = ""
+    while lines and not re.match(r"[-+.]?\d", lines[0][1][0]):  # A title, or the columns' names.
+        header = "".join(lines.pop(0)[1][1:2]).lower()
+    intervals = suffix == ".lab" or header.startswith("end")
     for number, fields in lines:
         if not _is_number(fields[0]):
             raise ValueError(f"line {number}: {fields[0]!r} is not a time in seconds, such as 12.5")
@@ -89,14 +91,17 @@ def _text(content: str, suffix: str) -> list[_Row]:
     def spans(row: list[str]) -> bool:
         return len(row) > 1 and _is_number(row[1]) and float(row[1]) >= float(row[0])
 
-    if suffix != ".lab" and numeric(1) and numeric(2) and any(len(row) > 3 for row in rows):
+    if not intervals and numeric(1) and numeric(2) and any(len(row) > 3 for row in rows):
         # A region layer: time, value, duration, label.
         return [(float(r[0]), float(r[0]) + float(r[2]), " ".join(r[3:])) for r in rows]
-    if all(map(spans, rows)):
+    wide = any(len(row) > 2 for row in rows)
+    # Without a third column, the second may be the number of an instant, which overlaps the next.
+    if all(map(spans, rows)) and (
+        wide or intervals or all(float(a[1]) <= float(b[0]) + 0.02 for a, b in pairwise(rows))
+    ):
         return [(float(row[0]), float(row[1]), " ".join(row[2:])) for row in rows]
     # A time-value layer has a small value where intervals have an end, in most of its rows.
-    wide = any(len(row) > 2 for row in rows)
-    if wide and (suffix == ".lab" or sum(map(spans, rows)) > max(2, 0.5 * len(rows))):
+    if wide and (intervals or sum(map(spans, rows)) > max(2, 0.5 * len(rows))):
         number = next(number for number, fields in lines if not spans(fields))
         raise ValueError(f"line {number}: the start is not followed by an end at or after it")
     label_at = 2 if wide and numeric(1) else 1
@@ -115,9 +120,10 @@ def _fields(content: str, suffix: str) -> list[tuple[int, list[str]]]:
             fields = next(csv.reader([line.lstrip()], delimiter=delimiter, skipinitialspace=True))
         else:
             fields = line.split(maxsplit=2)
-        # Once the line is split, a comma inside a number can only be its decimal mark.
-        times = [re.sub(r"^(\d+),(\d{3,})$", r"\1.\2", field.strip()) for field in fields]
-        found.append((number, times))
+        # Once the line is split, a comma in a number is its decimal mark, unless it is the label.
+        *numbers, last = (field.strip() for field in fields)
+        numbers = [re.sub(r"^(\d+),(\d+)$", r"\1.\2", field) for field in numbers]
+        found.append((number, [*numbers, re.sub(r"^(\d+),(\d{3,})$", r"\1.\2", last)]))
     return found
 
 

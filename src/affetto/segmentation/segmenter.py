@@ -3,9 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from affetto.audio.decode import Source
 from affetto.bundles import load_bundle
@@ -19,6 +17,9 @@ from affetto.options import Options, build
 from affetto.segmentation.detector import Detector, Weights, inner
 from affetto.segmentation.emotion import MIN_CHANGE, Emotion, Segment, emotion_in, segments_between
 from affetto.segmentation.frames import SegmentFrames
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -85,8 +86,10 @@ class Segmenter:
             min_change=self.min_change if min_change is None else min_change,
         )
 
-    def predict(self, model_input: pd.DataFrame) -> pd.DataFrame:
+    def predict(self, model_input: "pd.DataFrame") -> "pd.DataFrame":
         """MLflow's call: a row for each segment of the files in the column `path`."""
+        import pandas as pd
+
         return pd.DataFrame(
             {"path": path} | vars(segment)
             for path in model_input["path"]
