@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from affetto.commands import analyze, corpus, search
+from affetto.commands import analyze, corpus, search, survey
 from affetto.errors import AffettoError
 from affetto.text import printable
 
@@ -18,7 +18,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (analyze.analyze, search.search, search.playlist, corpus.corpus):
+for command in (
+    *(analyze.analyze, search.search, search.playlist, corpus.corpus),
+    *(survey.survey, survey.survey_export, survey.survey_delete),
+):
     app.command()(command)
 
 

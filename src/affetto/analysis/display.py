@@ -25,7 +25,7 @@ def table_row(analysis: Analysis) -> str:
         max(analysis.gems, key=analysis.gems.__getitem__, default="").replace("_", " "),
         f"{tempo:.0f}" if tempo else "",
         f"{analysis.cues.get('key') or ''} {analysis.cues.get('mode') or ''}",
-        _clock(analysis.duration_s),
+        clock(analysis.duration_s),
         analysis.path or "",
     )
 
@@ -38,7 +38,7 @@ def details(analysis: Analysis) -> list[str]:
 
 def to_html(analysis: Analysis) -> str:
     """The summary, and the curve with the boundaries. It needs no script."""
-    facts = {"quadrant": analysis.quadrant, "length": _clock(analysis.duration_s)}
+    facts = {"quadrant": analysis.quadrant, "length": clock(analysis.duration_s)}
     cues = (
         f"{name} {value:.3g}" if isinstance(value, float) else f"{name} {value}"
         for name, value in analysis.cues.items()
@@ -64,14 +64,15 @@ def _facts(analysis: Analysis) -> dict[str, str]:
 
 
 def _segment(segment: Segment) -> str:
-    span = f"{_clock(segment.start_s):>7} to {_clock(segment.end_s):>7}"
+    span = f"{clock(segment.start_s):>7} to {clock(segment.end_s):>7}"
     if segment.valence is None or segment.arousal is None:
         return f"{span}  silent"
     values = f"valence {segment.valence:+.2f}  arousal {segment.arousal:+.2f}"
     return f"{span}  {values}{'' if segment.stable else '  changing'}"
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
+    """As 3:07, or 1:03:07."""
     minutes, rest = divmod(round(seconds), 60)
     return (
         f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
