@@ -1,7 +1,7 @@
 """Finding the files that hold the same recording, by their fingerprints.
 
 An index holds a few codes of each file, and every code of every file is looked up in it. A file
-is compared with the few that share most codes with it, so the work grows in step with their number.
+is compared with the few that share most codes with it, however many files there are.
 """
 
 from collections import Counter
