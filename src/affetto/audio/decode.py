@@ -27,9 +27,6 @@ AUDIO_SUFFIXES = frozenset(
 
 # Small enough to stay in the processor's cache.
 _BLOCK_SAMPLES = 1 << 16
-# Two channels count as opposite in phase when their difference has this many times the power of
-# their sum.
-_OPPOSITE = 2
 _SAMPLED_PACKETS = 5000
 # A lossy codec overshoots full scale, but not by this factor.
 _BURST, _BURST_SAMPLES = 4, 1024
@@ -178,8 +175,7 @@ def _downmix(channels: list[np.ndarray]) -> np.ndarray:
     power = float(mono @ mono)
     if not np.isfinite(power):
         raise AudioError("it holds samples that are not finite numbers")
-    if len(channels) == 2:
-        side = channels[0] - mono
-        if side @ side > _OPPOSITE * power:
-            return side
+    # Opposite phase: the channels' difference has over twice the power of their sum.
+    if len(channels) == 2 and channels[0] @ channels[1] < -power:
+        return channels[0] - mono
     return mono

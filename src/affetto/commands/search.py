@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from affetto import Analysis, analyze
+from affetto.analysis.display import clock
 from affetto.errors import DataError, SettingsError
 from affetto.text import printable
 
@@ -149,13 +150,9 @@ def _deliver(hits: list["Hit"], score: str, output: Path | None, listing: Listin
     width = len(score)
     typer.echo(f"{score}  valence  arousal  {'part' if hits[0].segment else 'length':>11}  file")
     for hit in hits:
-        span = f"{_clock(hit.start_s)}-" * hit.segment + _clock(hit.end_s)
+        span = f"{clock(hit.start_s)}-" * hit.segment + clock(hit.end_s)
         figures = f"{hit.score:{width}.2f}  {hit.valence:+7.2f}  {hit.arousal:+7.2f}  {span:>11}"
         typer.echo(f"{figures}  {_shown(Path(hit.path))}")
-
-
-def _clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(int(seconds), 60))
 
 
 def _shown(path: Path) -> str:

@@ -1,5 +1,6 @@
 """The same workers on a Dask cluster: each of Dask's threads watches one child process."""
 
+import logging
 import multiprocessing
 import time
 import warnings
@@ -66,6 +67,8 @@ def run_on_cluster(job: Job, items: Sequence[Any], address: str) -> Iterator[tup
                 return
             future, outcome = next(finished)
             if isinstance(outcome, CancelledError):
+                # Dask would log a traceback for the attempt to reconnect that closing cuts short.
+                logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
                 raise AffettoError(f"the Dask scheduler at {address} was lost: run again to resume")
             if future.status == "error":
                 if not isinstance(outcome[1], distributed.KilledWorker):
