@@ -6,7 +6,7 @@ from kedro.framework.project import settings
 from kedro.pipeline import Node, Pipeline
 from kedro.utils import find_kedro_project
 
-from affetto.pipelines import cleaning, evaluation, features, ingestion
+from affetto.pipelines import cleaning, evaluation, features, ingestion, release
 from affetto.pipelines.configuration import SECTIONS
 from affetto.pipelines.hooks import ProjectHooks
 from affetto.pipelines.tasks import find_tasks
@@ -34,7 +34,7 @@ def register_pipelines() -> dict[str, Pipeline]:
     for corpus in loader["parameters"]["corpora"]:
         parts = {f"{corpus}.{name}": _stage(nodes, name, corpus) for name, nodes in stages.items()}
         pipelines |= {corpus: Pipeline(list(parts.values())), **parts}
-    return {"__default__": pipelines["demo"], **pipelines}
+    return {"__default__": pipelines["demo"], "release": release.PIPELINE, **pipelines}
 
 
 def _stage(nodes: list[Node], stage: str, corpus: str) -> Pipeline:

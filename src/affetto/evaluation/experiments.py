@@ -102,7 +102,8 @@ def run_experiments(
             )
             fitted = cross_validate(trainer, examples, folds, jobs=jobs, title=name)
             about = {"corpus": corpus.name, "credit": corpus.credit, "caveat": corpus.caveat}
-            about |= {"features": features, "model": name}
+            versions = {part: tables.versions.get(part) for part in features.split("+")}
+            about |= {"features": features, "versions": versions, "model": name}
             run = Run(
                 protocol,
                 features,

@@ -39,6 +39,11 @@ class Timeline:
         """One span around each of `times`. The defaults give the steps themselves."""
         return np.column_stack([self.times - before_s, self.times + after_s])
 
+    def sound_in(self, spans: np.ndarray) -> np.ndarray:
+        """The seconds of sound in each (start_s, end_s) row."""
+        heard = np.r_[0, np.cumsum(self.weight, dtype=float)] * STEP_S
+        return np.diff(np.interp(spans, np.r_[0, self.times], heard))[:, 0]
+
     def means(self, spans: np.ndarray) -> dict[str, np.ndarray]:
         """Mean of each value over each (start_s, end_s) row, shaped (spans, ...).
 

@@ -78,7 +78,11 @@ class Kernel:
         scale = np.sqrt(
             self.gamma * (1 / len(self.columns) if self.shares is None else self.shares)
         )
-        a, b = rows[:, self.columns] * scale, support[:, self.columns] * scale
+        scale = np.asarray(scale, support.dtype)
+        a, b = (
+            part.take(self.columns, 1).astype(support.dtype, copy=False) * scale
+            for part in (rows, support)
+        )
         products = a @ b.T
         if self.kind == "rbf":
             products -= (a * a).sum(axis=1)[:, None] / 2
@@ -126,16 +130,20 @@ class Regressor:
 
     def predict(self, features: Mapping[str, Any] | Any) -> np.ndarray:
         """Predictions shaped (tracks, targets), from a table or mapping of named features."""
+        return self.predict_scaled(self.scaled(features))
+
+    def scaled(self, features: Mapping[str, Any] | Any) -> np.ndarray:
+        """The model's features, through its scaler."""
         if missing := [name for name in self.scaler.names if name not in features]:
             raise DataError(f"the model needs {len(missing)} more features, such as {missing[0]}")
         if isinstance(features, Mapping):
-            values = np.column_stack([features[name] for name in self.scaler.names])
+            values = np.array([features[name] for name in self.scaler.names]).T
         else:
             values = features[self.scaler.names].to_numpy(float)
-        return self.predict_scaled(self.scaler.transform(values))
+        return self.scaler.transform(values)
 
     def predict_scaled(self, rows: np.ndarray) -> np.ndarray:
-        """The same, for rows that have been through `scaler`."""
+        """Predictions for rows from `scaled`."""
         for layer in self.layers:
             rows = layer(rows)
         predictions = np.tile(self.intercept.astype(float), (len(rows), 1))
@@ -153,6 +161,24 @@ class Regressor:
         low, high = (predictions + end * error for end in self.intervals.quantiles)
         return self._bounded(np.minimum(low, predictions)), self._bounded(
             np.maximum(high, predictions)
+        )
+
+    def select(self, targets: list[str]) -> "Regressor":
+        """The same model for some of its targets."""
+        kept = [self.targets.index(target) for target in targets]
+        intervals, listeners = self.intervals, self.listeners
+        return replace(
+            self,
+            targets=targets,
+            coefficients=self.coefficients[..., kept],
+            intercept=self.intercept[kept],
+            bounds=None if self.bounds is None else self.bounds[:, kept],
+            intervals=intervals
+            and Intervals(
+                intervals.coverage, intervals.error_line[:, kept], intervals.quantiles[:, kept]
+            ),
+            listeners=listeners
+            and replace(listeners, coefficients=listeners.coefficients[:, kept]),
         )
 
     def _bounded(self, values: np.ndarray) -> np.ndarray:

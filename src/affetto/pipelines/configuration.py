@@ -68,6 +68,8 @@ def resolve(parameters: dict[str, Any], command_line: dict[str, Any]) -> dict[st
     for name, entry in shared.corpora.items():
         if not re.fullmatch(r"\w[\w-]*", name):
             raise SettingsError(f"corpora.{name}: a name may hold only letters, digits, _ and -")
+        if name == "release":
+            raise SettingsError("corpora.release: that name is taken by the release pipeline")
         _check_sections(entry or {}, key=f"corpora.{name}")
         typed_for_corpus = command_line.get("corpora", {}).get(name, {})
         merged = _merge(defaults, entry or {}, *presets, typed, typed_for_corpus)

@@ -27,6 +27,7 @@ def log_experiment(
     histories: Mapping[str, Sequence[float]] | None = None,
     model: Any = None,
     loader: str = "affetto.models.serving",
+    register_as: str | None = None,
 ) -> None:
     """Log the `scores` rows of one task, protocol, feature set and model.
 
@@ -54,6 +55,8 @@ def log_experiment(
         client.log_text(run, figure.to_html(include_plotlyjs=True), f"{title}.html")
     if model is not None:
         _log_model(client, run, model, loader)
+        if register_as is not None:
+            mlflow.register_model(f"runs:/{run}/model", register_as)
     for trial in [] if trials is None else trials.to_dict("records"):
         _log_trial(client, experiment, run, trial)
     client.set_terminated(run)

@@ -68,12 +68,22 @@ def read_corpus(
     )
 
 
+def is_present(name: str, raw: Path | str, settings: Ingestion) -> bool:
+    """Whether the corpus can be read without a download."""
+    folder = _raw_folder(name, Path(raw).expanduser(), settings)
+    return (folder / settings.downloads[-1].provides[-1] if settings.downloads else folder).exists()
+
+
+def _raw_folder(name: str, raw: Path, settings: Ingestion) -> Path:
+    return raw / Path(settings.folder or _FOLDERS.get(settings.reader, name)).expanduser()
+
+
 def _folder(name: str, raw: Path, settings: Ingestion, store: Path | None) -> Path:
     if settings.reader == "demo":
         folder = (store or raw) / name
         ensure_demo(folder, settings.demo)
         return folder
-    folder = raw / Path(settings.folder or _FOLDERS.get(settings.reader, name)).expanduser()
+    folder = _raw_folder(name, raw, settings)
     if settings.downloads:
         return ensure_downloaded(folder, settings.downloads, spare=store and store / folder.name)
     if not folder.is_dir():

@@ -7,7 +7,7 @@ import numpy as np
 from affetto.audio.decode import Source
 from affetto.features.base import Features, FeatureSet
 from affetto.features.cues import harmony, loudness, melody, notes, rhythm, timbre
-from affetto.features.cues.frames import Frames, read_frames
+from affetto.features.cues.frames import LONG_FRAMES_PER_STEP, Frames, read_frames
 from affetto.features.timeline import Timeline
 
 _PARTS = (timbre, loudness, rhythm, notes, harmony, melody)
@@ -23,16 +23,24 @@ class Cues(FeatureSet):
 
     def measure_frames(self, frames: Frames) -> Timeline:
         """For a caller that has other uses for the frames too."""
+        # Steps count from the first sound, and so may be up to a quarter second off the clock.
+        silent = round(frames.first_frame / LONG_FRAMES_PER_STEP)
         values: dict[str, np.ndarray] = {}
-        for start in range(0, frames.steps, _STRETCH):
-            before = min(start, _MARGIN)
-            stretch = frames.part(start - before, start + _STRETCH + _MARGIN)
+        for start in range(silent, frames.steps, _STRETCH):
+            before = min(start - silent, _MARGIN)
+            stretch = frames.part(
+                frames.first_frame + (start - before - silent) * LONG_FRAMES_PER_STEP,
+                before + min(_STRETCH + _MARGIN, frames.steps - start),
+            )
+            measured = {"weight": stretch.sounding_at(stretch.steps)}
             for part in _PARTS:
-                for name, value in part.measure(stretch).items():
-                    if start == 0:
-                        values[name] = np.empty((frames.steps, *value.shape[1:]), np.float32)
-                    values[name][start : start + _STRETCH] = value[before : before + _STRETCH]
-        return Timeline(values, frames.sounding_at(frames.steps), frames.duration_s)
+                measured |= part.measure(stretch)
+            for name, value in measured.items():
+                if start == silent:
+                    values[name] = np.zeros((frames.steps, *value.shape[1:]), np.float32)
+                values[name][start : start + _STRETCH] = value[before : before + _STRETCH]
+        weight = values.pop("weight")
+        return Timeline(values, weight, frames.duration_s)
 
     def describe(self, timeline: Timeline, spans: np.ndarray) -> Features:
         means = timeline.means(spans)

@@ -5,6 +5,7 @@ Short frames (32 ms, 64 a second) give mel bands, for timbre, loudness and rhyth
 peaks, for harmony. Audio is taken block by block, and only these reductions are kept.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,7 @@ import numpy as np
 from affetto.audio.decode import Source, stream
 from affetto.errors import AudioError
 from affetto.features.cues import peaks
+from affetto.features.cues.alignment import Aligned
 from affetto.features.cues.partials import PartialsReducer
 from affetto.features.cues.scales import (
     LONG_FPS,
@@ -28,6 +30,7 @@ from affetto.features.cues.scales import (
 from affetto.features.timeline import STEP_S
 
 MIN_DURATION_S = 1.0
+LONG_FRAMES_PER_STEP = round(LONG_FPS * STEP_S)
 _BATCH_S = 8
 # Below this power a frame is silent: absolutely (-90 dBFS), and against the loud frames (-55 dB).
 _SILENCE, _RELATIVE_SILENCE = 1e-9, 10**-5.5
@@ -55,6 +58,7 @@ class Frames:
     detuning: (long frames,) the share of the peaks that lies between semitones.
     sounding: (short frames,) 1 where a frame belongs to the music, 0 for silence.
     mean_power: of the whole recording's sounding frames.
+    first_frame: the long frame that the first sound starts; see `alignment`.
     """
 
     mel: np.ndarray
@@ -65,6 +69,7 @@ class Frames:
     duration_s: float
     sounding: np.ndarray
     mean_power: float
+    first_frame: int
 
     @cached_property
     def steps(self) -> int:
@@ -88,14 +93,21 @@ class Frames:
         levels *= np.float32(10 / np.log(10))
         return levels
 
-    def part(self, start: int, stop: int) -> "Frames":
-        """The frames of some half-second steps, with levels still relative to the whole."""
-        cut = {
-            name: values[start * (len(values) // self.steps) : stop * (len(values) // self.steps)]
-            for name, values in vars(self).items()
-            if name in self.__dataclass_fields__ and isinstance(values, np.ndarray)
-        }
-        return replace(self, **cut)  # type: ignore[arg-type]
+    def part(self, first_frame: int, steps: int) -> "Frames":
+        """Some half seconds from a long frame on, with levels still relative to the whole.
+
+        What lies past the end is silence.
+        """
+        cut = {}
+        for name in ("mel", "partials", "pitch", "texture", "detuning", "sounding"):
+            values = getattr(self, name)
+            per_long = len(values) // len(self.pitch)
+            wanted = steps * LONG_FRAMES_PER_STEP * per_long
+            cut[name] = values = values[first_frame * per_long :][:wanted]
+            if len(values) < wanted:
+                cut[name] = np.zeros((wanted, *values.shape[1:]), values.dtype)
+                cut[name][: len(values)] = values
+        return replace(self, **cut)
 
     def per_step(self, values: np.ndarray) -> np.ndarray:
         """Means over the sounding part of each half second, of values at any whole frame rate."""
@@ -162,14 +174,16 @@ def read_frames(source: Source) -> Frames:
     """Decode a recording once and take every pass over it."""
     short, long = _Pass(SHORT_SIZE, SHORT_FPS, _mel_bands), _Pass(LONG_SIZE, LONG_FPS, peaks.reduce)
     middle = _Pass(MIDDLE_SIZE, MIDDLE_FPS, PartialsReducer())
-    samples = 0
-    for block in stream(source, rate=RATE):
+    blocks, fed = Aligned(stream(source, rate=RATE)), 0
+    for block in blocks:
         for each in (short, middle, long):
             each.feed(block)
-        samples += len(block)
+        fed += len(block)
+    samples = blocks.samples
     if samples < MIN_DURATION_S * RATE:
         raise AudioError(f"it lasts {samples / RATE:.2f} s; the minimum is {MIN_DURATION_S:.0f} s")
-    padding = -samples % round(RATE * STEP_S)
+    steps = math.ceil(samples / RATE / STEP_S)
+    padding = max(round(steps * STEP_S * RATE) - fed, -fed % (RATE // LONG_FPS))
     pitch, texture, detuning = peaks.tune(long.finish(padding))
     mel = short.finish(padding)
     power = mel @ np.ones(mel.shape[1], np.float32)
@@ -177,6 +191,6 @@ def read_frames(source: Source) -> Frames:
     if sounding.sum() < MIN_DURATION_S * SHORT_FPS:
         raise AudioError(f"it holds less than {MIN_DURATION_S:.0f} s of sound")
     mean_power = float(np.average(power, weights=sounding.astype(float)))
-    return Frames(
-        mel, middle.finish(padding), pitch, texture, detuning, samples / RATE, sounding, mean_power
-    )
+    reductions = (mel, middle.finish(padding), pitch, texture, detuning)
+    frames = Frames(*reductions, samples / RATE, sounding, mean_power, blocks.first_frame)
+    return frames.part(0, steps)

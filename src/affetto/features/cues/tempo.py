@@ -15,9 +15,11 @@ _PREFERRED_BPM, _PREFERENCE_OCTAVES = 112.0, 0.8
 
 def estimate(periodicity: np.ndarray) -> np.ndarray:
     """Beats per minute for each row of autocorrelations, shaped (rows, `LAGS`)."""
-    bars, halves, thirds, wave, preference = _templates()
+    beat, bars, halves, thirds, wave, preference = _templates()
     # A beat repeats at its multiples and is subdivided, which the fastest pulse is not.
     metre = periodicity @ bars + 0.6 * np.maximum(periodicity @ halves, periodicity @ thirds)
+    # Nothing sounds on every other beat of a click track's double tempo.
+    metre *= np.clip(0.4 + 3 * (periodicity @ beat) / np.maximum(metre, 1e-6), 0.4, 1)
     # Half the tempo passes both tests too, but has less energy at its own rate.
     pulse = np.maximum(periodicity @ wave, 1e-3) ** 0.08
     return _CANDIDATES_BPM[(np.maximum(metre, 1e-6) * pulse * preference).argmax(axis=1)]
@@ -42,4 +44,5 @@ def _templates() -> tuple[np.ndarray, ...]:
 
     wave = np.cos(2 * np.pi * lags / period) * np.where(lags == 0, 0.5, 1 - lags / LAGS)
     octaves_off = np.log2(_CANDIDATES_BPM / _PREFERRED_BPM) / _PREFERENCE_OCTAVES
-    return (at(1) + at(2) + at(4)) / 3, at(1 / 2), at(1 / 3), wave, np.exp(-0.5 * octaves_off**2)
+    bars = (at(1) + at(2) + at(4)) / 3
+    return at(1), bars, at(1 / 2), at(1 / 3), wave, np.exp(-0.5 * octaves_off**2)
