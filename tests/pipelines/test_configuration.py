@@ -16,7 +16,7 @@ def parameters(**typed):
 def test_later_sources_win():
     def folds(**typed):
         corpora = parameters(presets={"few": {"static": {"folds": 4}}}, **typed)["corpora"]
-        return corpora["emotify"]["static"].folds, corpora["demo"]["static"].folds
+        return corpora["emotify"]["static"]["folds"], corpora["demo"]["static"]["folds"]
 
     assert folds() == (10, 5)
     assert folds(preset="few") == (4, 4)
