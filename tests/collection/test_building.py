@@ -152,6 +152,16 @@ def test_varied_songs_come_first(music, tmp_path, made_up):
     assert (row.source, row.end_s, row.variation) == ("b.wav", "12.0", "0.3")
 
 
+def test_the_shipped_model_prefers_a_song_that_changes(tmp_path, tune, write_wav):
+    time = np.arange(20 * 16000) / 16000
+    chord = sum(0.02 * np.sin(2 * np.pi * hertz * time) for hertz in (110, 131, 165))
+    write_wav(tmp_path / "music" / "steady.wav", tune(1, 40))
+    write_wav(tmp_path / "music" / "changing.wav", np.r_[tune(2, 20), chord])
+    run(tmp_path / "music", tmp_path / "study", "--excerpt", 0, "--prefer-varied")
+    variation = table(tmp_path / "study" / "tracks.csv").set_index("source")["variation"]
+    assert float(variation["changing.wav"]) > 1.5 * float(variation["steady.wav"])
+
+
 def test_only_the_songs_in_reach_are_decoded(tmp_path, tune, write_wav):
     files = [write_wav(tmp_path / f"{seed}.wav", tune(seed, 2)) for seed in range(40)]
     songs = [Song(file, file.name) for file in files]

@@ -1,6 +1,7 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
+from affetto import analyze
 from affetto.analysis.moods import WORDS, Mood, parse_mood
 from affetto.analysis.playlist import travel, write_m3u
 from affetto.analysis.result import QUADRANTS
@@ -93,6 +95,14 @@ def test_by_word_and_point(library):
 def test_likeness_counts_gems_and_leaves_out_the_example(library):
     # On the plane alone, the lullaby is nearer.
     assert names("search", "--like", "pop/ballad.mp3") == ["suite", "lullaby", "dirge", "dance"]
+
+
+def test_likeness_to_a_new_file(library, tmp_path, tune, write_wav):
+    new = write_wav(tmp_path / "new.wav", tune(0, 8))
+    with open_store() as store:
+        store.put(Key.of(shutil.copy(new, tmp_path / "twin.wav"), "test"), Track(analyze(new)))
+    (hit,) = hits("search", "--like", new, "-n", 1)
+    assert (Path(hit["path"]).stem, hit["score"]) == ("twin", 0)
 
 
 def test_segments_are_stable_long_enough_and_one_a_track(library):
