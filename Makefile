@@ -22,7 +22,8 @@ viz: .venv/.viz  ## The pipelines, at http://127.0.0.1:4141
 	$(BIN)/kedro viz run --include-hooks
 
 mlflow: .venv/.core  ## The tracked runs, at http://127.0.0.1:5000
-	PATH="$(CURDIR)/$(BIN):$$PATH" kedro mlflow ui
+	PATH="$(CURDIR)/$(BIN):$$PATH" MLFLOW_WORKERS=1 MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false \
+		kedro mlflow ui
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -57,9 +57,14 @@ def parse_numbers(cells: pd.Series) -> tuple[pd.Series, pd.Series]:
 
 
 def _without_grouping(text: pd.Series) -> pd.Series:
-    """Drop the thousands separators that cannot be anything else, as in 1.234,5 or 1 234."""
-    for group, decimals in ((r"\.", ",[0-9]+"), (",", r"\.[0-9]+"), (f"[{_SPACERS}]", "([.,].+)?")):
-        grouped = text.str.fullmatch(f"{_LEADING}({group}[0-9]{{3}})+{decimals}")
+    """Drop thousands separators that can be nothing else, as in 1.234,5, 1 234 or 1,234,567."""
+    endings = {
+        r"\.": r"(,[0-9]+|\.[0-9]{3})",
+        ",": r"(\.[0-9]+|,[0-9]{3})",
+        f"[{_SPACERS}]": "([.,].+)?",
+    }
+    for group, ending in endings.items():
+        grouped = text.str.fullmatch(f"{_LEADING}({group}[0-9]{{3}})+{ending}")
         if grouped.any():
             text = text.mask(grouped, text.str.replace(group, "", regex=True))
     return text

@@ -18,7 +18,7 @@ from affetto.errors import DataError
 
 logger = logging.getLogger(__name__)
 
-_NO_NAME = ["", "n/a", "na", "-", "?", "unknown", "unknown artist", "[unknown]"]
+NO_NAME = ["", "n/a", "na", "-", "?", "unknown", "unknown artist", "[unknown]"]
 
 
 def files_by_stem(folder: Path, suffixes: Collection[str] = AUDIO_SUFFIXES) -> dict[str, Path]:
@@ -56,21 +56,21 @@ def match_ids(ids: Iterable[str], known: Collection[str]) -> dict[str, str]:
 
 
 def _loose(track: str) -> str:
-    folded = _fold(track)
+    folded = fold_name(track)
     stem, dot, suffix = folded.rpartition(".")
     if dot + suffix in AUDIO_SUFFIXES or (stem.isdigit() and suffix == "0"):
         folded = stem
     return folded.lstrip("0") if folded.isdigit() else folded
 
 
-def _fold(name: str) -> str:
+def fold_name(name: str) -> str:
     plain = unicodedata.normalize("NFKC", name).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     return " ".join(plain.casefold().split())
 
 
 def spelt_alike(names: pd.Series) -> pd.Series:
     """Give names that differ only in letter case or spaces the spelling that comes first."""
-    return names.groupby(names.map(_fold, na_action="ignore")).transform("first").astype("str")
+    return names.groupby(names.map(fold_name, na_action="ignore")).transform("first").astype("str")
 
 
 def paths_of(tracks: pd.Series, files: dict[str, Path]) -> pd.Series:
@@ -95,8 +95,8 @@ def with_groups(tracks: pd.DataFrame, *, by: str) -> pd.DataFrame:
     content = _content(tracks["audio"], always=recording.isna())
     names = pd.Series(index=tracks.index, dtype="str")
     if by in tracks and by != "track":
-        names = tracks[by].astype("str").map(_fold, na_action="ignore").astype("str")
-        names = names.mask(names.isin(_NO_NAME))
+        names = tracks[by].astype("str").map(fold_name, na_action="ignore").astype("str")
+        names = names.mask(names.isin(NO_NAME))
     component = _components([names, recording, content])
     own = tracks["track"] if names.isna().all() else "track " + tracks["track"]
     group = names.fillna(own).groupby(component).transform("min")

@@ -11,7 +11,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from affetto.corpora.building.songs import Song
-from affetto.corpora.tracks import _NO_NAME, _fold
+from affetto.corpora.tracks import NO_NAME, fold_name
 from affetto.errors import SettingsError
 from affetto.options import Options
 
@@ -59,14 +59,14 @@ def rank(songs: Sequence[Song], variation: Mapping[str, float], *, seed: int) ->
 
 def genre_of(song: Song, rules: Rules) -> str:
     """The first of the song's genres that is wanted, or no text."""
-    wanted = {_fold(genre) for genre in rules.genres}
-    return next((genre for genre in song.genres if not wanted or _fold(genre) in wanted), "")
+    wanted = {fold_name(genre) for genre in rules.genres}
+    return next((genre for genre in song.genres if not wanted or fold_name(genre) in wanted), "")
 
 
 def check_genres(songs: Sequence[Song], rules: Rules) -> None:
     """Refuse a wanted genre that no song has, which is likely a misspelling."""
-    known = Counter(_fold(genre) for song in songs for genre in song.genres)
-    if missing := [genre for genre in rules.genres if _fold(genre) not in known]:
+    known = Counter(fold_name(genre) for song in songs for genre in song.genres)
+    if missing := [genre for genre in rules.genres if fold_name(genre) not in known]:
         commonest = ", ".join(genre for genre, _ in known.most_common(12)) or "none"
         raise SettingsError(f"no song has the genre {missing[0]!r}; the commonest are: {commonest}")
 
@@ -85,10 +85,10 @@ def choose(
 
     def acceptable(queue: list[Song]) -> Iterator[Song]:
         for song in queue:
-            artist, recording = _fold(song.artist), recordings.get(song.name)
+            artist, recording = fold_name(song.artist), recordings.get(song.name)
             if recording in taken:
                 passed_over[song.name] = f"duplicate: the same recording as {taken[recording]}"
-            elif artist not in _NO_NAME and per_artist[artist] == rules.per_artist:
+            elif artist not in NO_NAME and per_artist[artist] == rules.per_artist:
                 passed_over[song.name] = f"artist's limit: {song.artist}"
             else:
                 per_artist[artist] += 1
@@ -98,7 +98,7 @@ def choose(
 
     queues = defaultdict(list)
     for song in ranked:
-        queues[_fold(genre_of(song, rules)) if rules.balance_genres else ""].append(song)
+        queues[fold_name(genre_of(song, rules)) if rules.balance_genres else ""].append(song)
     turns = _in_turn([acceptable(queue) for queue in queues.values()])
     return list(islice(turns, rules.size)), passed_over
 
