@@ -85,3 +85,6 @@ def test_music_that_cannot_be_served_is_named(tmp_path):
     (tmp_path / "tracks.csv").write_text("track\nbroken\nabsent\n")
     with pytest.raises(DataError, match="line 3, column track: there is no audio file"):
         find_tracks(tmp_path)
+    (tmp_path / "two\nlines.mp3").touch()
+    with pytest.raises(DataError, match="rename it"):
+        find_tracks(tmp_path)
