@@ -9,6 +9,7 @@ run fails if an acknowledged answer is missing from the database, differs, or is
 import argparse
 import http.client
 import json
+import os
 import random
 import re
 import secrets
@@ -157,6 +158,8 @@ def main() -> None:
     for kind, seconds in run.latencies.items():
         figures = 1000 * np.percentile(seconds, [50, 95, 99, 100])
         print(f"{kind:<18}{len(seconds):>7}" + "".join(f"{value:>9.1f}" for value in figures))
+    cpu_s = os.times().children_user + os.times().children_system
+    print(f"the server used {cpu_s:.1f} s of CPU, its two starts included")
     print(f"acknowledged {len(run.acknowledged)}, cut off {len(run.interrupted)},", end=" ")
     print(", ".join(f"{name} {count}" for name, count in found.items()))
     if found != {"participants": options.participants, "stored": expected, "lost": 0, "doubled": 0}:

@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import quote
 
 import typer
 
@@ -51,7 +52,7 @@ def survey(
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         typer.echo(f"Study:        {study}, {len(opened.tracks)} tracks")
         typer.echo(f"Participants: {address}/")
-        typer.echo(f"Owner:        {address}/owner.html#{app.owner_secret(opened)}")
+        typer.echo(f"Owner:        {address}/owner.html#{quote(app.owner_secret(opened))}")
         server.run([listener])
 
 

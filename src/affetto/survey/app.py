@@ -17,7 +17,7 @@ from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from affetto.errors import AffettoError, SettingsError
-from affetto.survey import export, flow, monitor, pages, people
+from affetto.survey import export, flow, pages, people
 from affetto.survey.answers import Answer
 from affetto.survey.limits import MAX_BODY_BYTES, Guard, Rate
 from affetto.survey.questions import Refusal
@@ -50,11 +50,11 @@ def create_app(survey: Survey) -> FastAPI:
     app.mount("/", StaticFiles(directory=_STATIC, html=True))
 
     @app.exception_handler(AffettoError)
-    def refused(_: Request, error: AffettoError) -> Response:
+    async def refused(_: Request, error: AffettoError) -> Response:
         return JSONResponse({"detail": str(error)}, getattr(error, "status", 409))
 
     @app.exception_handler(RequestValidationError)
-    def malformed(_: Request, error: RequestValidationError) -> Response:
+    async def malformed(_: Request, error: RequestValidationError) -> Response:
         fault = error.errors()[0]
         place = ascii(".".join(map(str, fault["loc"][1:])))[:100]
         return JSONResponse({"detail": f"{place} cannot be used: {fault['msg']}"}, 422)
@@ -71,6 +71,7 @@ def _address(request: Request) -> str:
 
 
 def _participant_routes(survey: Survey, strangers: Rate) -> APIRouter:
+    """Transactions are short and take turns anyway, so they run on the loop, not in threads."""
     routes, study, store = APIRouter(), survey.study, survey.store
     joins = Rate(study.limits.joins_per_hour, 3600)
     requests = Rate(study.limits.requests_per_minute, 60)
@@ -94,7 +95,7 @@ def _participant_routes(survey: Survey, strangers: Rate) -> APIRouter:
         return JSONResponse(about)
 
     @routes.post("/api/join")
-    def join(request: Request, joining: people.Joining) -> Response:
+    async def join(request: Request, joining: people.Joining) -> Response:
         if len(_bearer(request)) < MIN_TOKEN_LENGTH:
             raise Refusal(f"A token needs at least {MIN_TOKEN_LENGTH} characters.", 401)
         joins.spend(_address(request))
@@ -103,12 +104,12 @@ def _participant_routes(survey: Survey, strangers: Rate) -> APIRouter:
             return JSONResponse(pages.view(db, survey, person["id"]))
 
     @routes.get("/api/page")
-    def page(request: Request) -> Response:
+    async def page(request: Request) -> Response:
         with store.writing() as db:
             return JSONResponse(pages.view(db, survey, known(db, request)["id"]))
 
     @routes.post("/api/answers/{key}")
-    def record(request: Request, key: str, answer: Answer) -> Response:
+    async def record(request: Request, key: str, answer: Answer) -> Response:
         with store.writing() as db:
             person = known(db, request)
             flow.record(db, survey, person, key, answer)
@@ -121,9 +122,9 @@ def _participant_routes(survey: Survey, strangers: Rate) -> APIRouter:
         people.delete(store, rater)
 
     @routes.get("/audio/{key}")
-    def audio(request: Request, key: str) -> Response:
+    async def audio(request: Request, key: str) -> Response:
         """An audio element sends no header, so the page's random key is the permission."""
-        with store.reading() as db:
+        with store.writing() as db:
             query = "SELECT participant, track, answered FROM steps WHERE key = ?"
             step = db.execute(query, (key,)).fetchone()
         if step is None or step["track"] not in survey.clips:
@@ -150,6 +151,8 @@ def _owner_routes(survey: Survey, strangers: Rate) -> APIRouter:
 
     @routes.get("/overview")
     def overview() -> Response:
+        from affetto.survey import monitor  # Its statistics would slow down every start.
+
         return JSONResponse(monitor.overview(survey))
 
     @routes.get("/export")

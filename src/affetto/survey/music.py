@@ -11,6 +11,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+import pandas as pd
 from rich.console import Console
 from rich.progress import track as with_progress
 
@@ -22,6 +23,7 @@ from affetto.corpora.tables import ALIASES, find_table, read_table
 from affetto.corpora.tracks import files_by_stem, paths_of, spelt_alike
 from affetto.errors import AudioError, DataError
 from affetto.files import replacing
+from affetto.text import printable
 
 MIN_DURATION_S, MAX_DURATION_S = 2, 20 * 60
 _VERSION = 1
@@ -55,9 +57,10 @@ class Clip:
 
 def find_tracks(folder: Path, *, without: Collection[Path] = ()) -> dict[str, Track]:
     """The tracks that tracks.csv lists or, without one, every audio file with its tags."""
-    import pandas as pd
-
     files = files_by_stem(folder / "audio" if (folder / "audio").is_dir() else folder)
+    for name, path in files.items():
+        if printable(name) != name:
+            raise DataError(f"{path}: rename it, as its name is not plain text")
     if listing := find_table(folder, "tracks"):
         table = read_table(listing, required=["track"], aliases=ALIASES).drop_duplicates()
         targets = {"raters": (1, 10_000)} if "raters" in table else {}
