@@ -43,19 +43,15 @@ def _download(uri: str, folder: str) -> Path:
     """Only the files are fetched: none of the code that a logged model names is run."""
     import mlflow
 
-    tracking = os.environ.get("MLFLOW_TRACKING_URI")
-    if not tracking and _PROJECT_TRACKING.is_file():
-        tracking = f"sqlite:///{_PROJECT_TRACKING.absolute().as_posix()}"
-    if not (tracking or mlflow.is_tracking_uri_set()) and uri.startswith(("models:", "runs:")):
-        raise SettingsError(
-            f"to find {uri}, set MLFLOW_TRACKING_URI or run this in the project's folder"
-        )
-    try:
-        return Path(
-            mlflow.artifacts.download_artifacts(
-                uri, dst_path=folder, tracking_uri=tracking, registry_uri=tracking
+    if uri.startswith(("models:", "runs:")) and not mlflow.is_tracking_uri_set():
+        if not _PROJECT_TRACKING.is_file():
+            raise SettingsError(
+                f"to find {uri}, set MLFLOW_TRACKING_URI or run this in the project's folder"
             )
-        )
+        # For a registered model, MLflow heeds this setting and not a URI passed with the call.
+        mlflow.set_tracking_uri(f"sqlite:///{_PROJECT_TRACKING.absolute().as_posix()}")
+    try:
+        return Path(mlflow.artifacts.download_artifacts(uri, dst_path=folder))
     except (mlflow.MlflowException, OSError) as error:
         raise SettingsError(f"MLflow cannot fetch {uri}: {error}") from None
 

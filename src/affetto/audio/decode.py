@@ -101,23 +101,30 @@ def blocks(source: Source) -> Iterator[tuple[list[np.ndarray], int]]:
         if decoder is None:
             raise AudioError("its sound is in an unknown or protected encoding")
         lossy = decoder.codec.lossy and not decoder.codec.lossless
-        for planes, rate in _joined(_frames(container, decoder)):
+        for planes, rate in _joined(_packets(container), decoder):
             yield [_without_bursts(plane) for plane in planes] if lossy else planes, rate
 
 
-def _joined(frames: Iterator[av.AudioFrame]) -> Iterator[tuple[list[np.ndarray], int]]:
+def _joined(
+    packets: Iterator[av.Packet], decoder: av.AudioCodecContext
+) -> Iterator[tuple[list[np.ndarray], int]]:
     """PyAV costs more per call than FFmpeg does per frame, so frames are joined before use."""
     queue = av.AudioFifo()
-    for frame in frames:
-        frame.pts = None
+    for packet in packets:
         try:
-            queue.write(frame)
-        except ValueError:  # Joined files may change their rate or channels midway.
-            yield from _take(queue, queue.samples)
-            queue = av.AudioFifo()
-            queue.write(frame)
-        while queue.samples >= _BLOCK_SAMPLES:
-            yield from _take(queue, _BLOCK_SAMPLES)
+            frames = decoder.decode(packet)
+        except av.FFmpegError:  # A damaged packet costs only itself.
+            continue
+        for frame in frames:
+            frame.pts = None
+            try:
+                queue.write(frame)
+            except ValueError:  # Joined files may change their rate or channels midway.
+                yield from _take(queue, queue.samples)
+                queue = av.AudioFifo()
+                queue.write(frame)
+            while queue.samples >= _BLOCK_SAMPLES:
+                yield from _take(queue, _BLOCK_SAMPLES)
     yield from _take(queue, queue.samples)
 
 
@@ -141,16 +148,6 @@ def _packets(container: av.container.InputContainer) -> Iterator[av.Packet]:
         yield from container.demux(container.streams.audio[0])
 
 
-def _frames(
-    container: av.container.InputContainer, decoder: av.AudioCodecContext
-) -> Iterator[av.AudioFrame]:
-    for packet in _packets(container):
-        try:
-            yield from decoder.decode(packet)
-        except av.FFmpegError:  # A damaged packet costs only itself.
-            continue
-
-
 def _take(queue: av.AudioFifo, samples: int) -> Iterator[tuple[list[np.ndarray], int]]:
     frame = queue.read(samples)
     if frame is None:
@@ -163,7 +160,7 @@ def _take(queue: av.AudioFifo, samples: int) -> Iterator[tuple[list[np.ndarray],
 
 def _without_bursts(samples: np.ndarray) -> np.ndarray:
     """Mute where a damaged frame has decoded to a bang, which would outweigh all the music."""
-    if -_BURST <= samples.min() <= samples.max() <= _BURST:
+    if samples.max() <= _BURST:  # A bang swings both ways.
         return samples
     peaks = np.maximum.reduceat(np.abs(samples), np.arange(0, len(samples), _BURST_SAMPLES))
     calm = peaks <= _BURST * max(1, np.median(peaks))
@@ -171,7 +168,9 @@ def _without_bursts(samples: np.ndarray) -> np.ndarray:
 
 
 def _downmix(channels: list[np.ndarray]) -> np.ndarray:
-    mono = functools.reduce(np.add, channels) * np.float32(1 / len(channels))
+    mono = functools.reduce(np.add, channels)
+    if len(channels) > 1:
+        mono *= np.float32(1 / len(channels))
     power = float(mono @ mono)
     if not np.isfinite(power):
         raise AudioError("it holds samples that are not finite numbers")
