@@ -4,6 +4,7 @@ First: kedro run --pipeline rwc_sections --params raw=FOLDER,preset=unsupervised
 
   python benchmarks/segments.py msaf FOLDER MSAF_PYTHON [--songs 20] [--timed 3]
   python benchmarks/segments.py long FOLDER
+  python benchmarks/segments.py cnn FOLDER [--epochs 100] [--stride 1]
 """
 
 import argparse
@@ -24,8 +25,13 @@ from threadpoolctl import threadpool_limits
 from affetto.audio.decode import load
 from affetto.bundles import load_bundle
 from affetto.evaluation.boundaries_experiments import track_scores
+from affetto.features.batch import extract
+from affetto.features.cache import load_timeline
 from affetto.features.cues.frames import read_frames
+from affetto.segmentation.cnn import ThesisCNN
+from affetto.segmentation.detector import Example
 from affetto.segmentation.segmenter import Segmenter
+from affetto.segmentation.thesis_features import MelSpectrogram
 
 MODEL = Path("data/06_models/rwc_sections/segments.zip")
 PREDICTIONS = Path("data/08_reporting/rwc_sections/predictions_segments.parquet")
@@ -36,6 +42,10 @@ def cpu_time(work, *arguments):
     started = time.process_time()
     result = work(*arguments)
     return time.process_time() - started, result
+
+
+def print_scores(runs):
+    print(pd.DataFrame({name: track_scores(rows).mean() for name, rows in runs.items()}).T.round(3))
 
 
 def run_msaf(python, algorithms, files):
@@ -57,16 +67,38 @@ def beside_msaf(audio, python, *, songs, timed):
         found = [np.array(theirs.loc[track, name]["times"]) for track in rows.track]
         runs[f"MSAF {name}"] = rows.assign(prediction=found)
     print(f"{len(theirs)} songs rendered from MIDI, against IRISA's structural boundaries")
-    print(pd.DataFrame({name: track_scores(rows).mean() for name, rows in runs.items()}).T.round(3))
+    print_scores(runs)
 
     segmenter = load_bundle(Segmenter, MODEL)
     segmenter.segment(files[-1])
-    lines = run_msaf(python, "sf", files[:timed]).splitlines()
+    lines = run_msaf(python, "sf", files[:timed]).splitlines() if timed else []
     for file, line in zip(files, lines, strict=False):
         msaf_s, (own_s, _) = json.loads(line)["sf"]["cpu_s"], cpu_time(segmenter.segment, file)
         print(
             f"{file.name}: MSAF {msaf_s:.1f} s, Affetto {own_s:.2f} s, {msaf_s / own_s:.0f} times"
         )
+
+
+def cnn_on_one_fold(audio, *, epochs, stride):
+    """The thesis's CNN on the first of the pipeline's folds, since all of them take hours."""
+    rows = pd.read_parquet(PREDICTIONS)
+    tracks = rows.sort_values("target").drop_duplicates("track").set_index("track")
+    files = {track: audio / f"{track}.flac" for track in tracks.index}
+    _, listing = extract(files, MelSpectrogram(), cache=Path("data/04_feature/cache"), jobs=1)
+    detector = ThesisCNN(epochs=epochs, stride=stride)
+    mels = {
+        it.track: detector.prepare(load_timeline(Path(it.entry))) for it in listing.itertuples()
+    }
+    training = tracks[tracks.fold != 0].itertuples()
+    examples = [Example(mels[it.Index], it.truth, it.duration_s, it.group) for it in training]
+    weights = detector.fit(examples, seed=0)
+    tested = rows.query("fold == 0 and target == 'irisa'")
+    own = tested.drop_duplicates("track")
+    found = [detector.detect(mels[track], weights).times_s for track in own.track]
+    print(f"{len(own)} songs rendered from MIDI, against IRISA's structural boundaries")
+    print_scores(
+        {"thesis_cnn": own.assign(prediction=found), **dict(list(tested.groupby("model")))}
+    )
 
 
 def write_long(files, path, *, minutes, rate=22_050):
@@ -101,16 +133,20 @@ def measure_one(path):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["msaf", "long", "one"])
+    parser.add_argument("what", choices=["msaf", "long", "one", "cnn"])
     parser.add_argument("path", type=Path)
     parser.add_argument("msaf_python", nargs="?")
     parser.add_argument("--songs", type=int, default=20)
     parser.add_argument("--timed", type=int, default=3)
+    parser.add_argument("--epochs", type=int, default=100)
+    parser.add_argument("--stride", type=int, default=1)
     given = parser.parse_args()
     audio = given.path / "rwc_sections" / "audio"
     threadpool_limits(1)
     if given.what == "msaf":
         beside_msaf(audio, given.msaf_python, songs=given.songs, timed=given.timed)
+    elif given.what == "cnn":
+        cnn_on_one_fold(audio, epochs=given.epochs, stride=given.stride)
     elif given.what == "one":
         measure_one(given.path)
     else:

@@ -131,13 +131,13 @@ def divergence_shape(before: np.ndarray, after: np.ndarray) -> np.ndarray:
 
 
 class ModifiedMoodTracking(MoodTracking):
-    """The thesis's version: windows of 4 s, a median filter, and maxima within 10 beats.
+    """The thesis's version: windows of 4 s, a median filter, and maxima over 10 beats.
 
     A boundary's confidence exceeds both its moving average and half of the track's average.
     """
 
     window_s: PositiveFloat = 4.0
-    peak_radius: PositiveInt = 10
+    peak_radius: PositiveInt = 5
 
     def novelty(self, beats: np.ndarray, beat_s: float) -> np.ndarray:
         return moving_median(super().novelty(beats, beat_s), 1)
