@@ -10,20 +10,21 @@ from affetto.models.sequence.trained import CurvePredictor
 def test_deams_real_clips_run_from_audio_to_a_served_model(project, shared_data):
     project.configure(
         "dynamic: {min_tracks: 12, folds: 2, compare_models: [mlr]}\n"
-        "corpora: {deam: {dynamic: {protocols: [mediaeval_2014, cross_validation]}}}"
+        "presets: {all_clips: {dynamic: {protocols: [mediaeval_2014, cross_validation]}}}\n"
+        "preset: mediaeval_2014+all_clips"
     )
-    until = ["--to-outputs", "deam.sections_dynamic"]
+    until = ["--to-outputs", "deam.predictions_dynamic"]
     project.run("--pipelines", "deam", *until, "--params", f"raw={shared_data},jobs=1")
     predictions = pd.read_parquet(project.reporting("deam") / "predictions_dynamic.parquet")
     tested = predictions.groupby("protocol")["track"].nunique().to_dict()
     assert tested == {"mediaeval_2014": 1, "cross_validation": 12}
     assert predictions["time_s"].min() == 15
 
-    board = pd.read_csv(project.reporting("deam") / "leaderboards_dynamic.csv")
+    scores = pd.read_parquet(project.root / "data/07_model_output/deam/scores_dynamic.parquet")
     headline = predictions[predictions["default"] & (predictions["target"] == "arousal")]
     rmse = np.sqrt(np.mean((headline["truth"] - headline["prediction"]) ** 2))
-    listed = board.set_index(["model", "target"]).loc[("level_and_contour", "arousal"), "rmse"]
-    assert listed == pytest.approx(rmse)
+    listed = scores.query("default and target == 'arousal' and metric == 'rmse'")["value"]
+    assert listed.item() == pytest.approx(rmse)
 
     saved = load_bundle(CurvePredictor, project.root / "data/06_models/deam/dynamic.zip")
     (logged,) = project.root.glob("data/09_tracking/**/MLmodel")

@@ -123,7 +123,7 @@ def _readable(rows: pd.DataFrame, system: str) -> pd.DataFrame:
     shown = rows[["rank", system, "songs"]].copy()
     for metric in METRICS:
         spread = rows[f"{metric}_sd"].map(" ± {:.2f}".format, na_action="ignore").fillna("")
-        shown[metric] = rows[metric].map("{:.3f}".format) + spread.astype("str")
+        shown[metric] = rows[metric].map("{:z.3f}".format) + spread.astype("str")
     for name in rows.filter(regex="^p_"):
         shown[name.replace("_", " ")] = rows[name].map("{:.2g}".format, na_action="ignore")
     return shown
