@@ -8,7 +8,7 @@
   type: affetto.datasets.local.BundleDataset
   kind: affetto.evaluation.dynamic.experiments.DynamicRuns
   filepath: data/07_model_output/{corpus}/runs_dynamic.zip
-  metadata: {kedro-viz: {layer: model_output, preview: false}}
+  metadata: {kedro-viz: {layer: models, preview: false}}
 
 "{corpus}.songs_dynamic":
   type: affetto.datasets.local.TableDataset

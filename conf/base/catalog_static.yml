@@ -8,7 +8,7 @@
   type: affetto.datasets.local.BundleDataset
   kind: affetto.evaluation.experiments.StaticRuns
   filepath: data/07_model_output/{corpus}/runs_static.zip
-  metadata: {kedro-viz: {layer: model_output}}
+  metadata: {kedro-viz: {layer: models}}
 
 "{corpus}.comparison_static":
   type: affetto.datasets.local.FigureDataset

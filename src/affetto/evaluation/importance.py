@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from affetto.models.examples import Examples, family_of
+from affetto.models.examples import Examples, family_of, musical_family
 from affetto.models.regressor import Regressor
 
 _SHUFFLES = 5
@@ -16,8 +16,7 @@ def family_errors(
 ) -> pd.DataFrame:
     """The R² lost, per family (rows) and target, when a family is taken from random other tracks.
 
-    `regressors[fold]` was trained without that fold. Families that start with the same word,
-    such as `harmony_chords` and `harmony_mode`, count as one.
+    `regressors[fold]` was trained without that fold.
     """
     random = np.random.default_rng(0)
     values, truth = examples.features.to_numpy(float), examples.labels.to_numpy(float)
@@ -34,7 +33,7 @@ def family_errors(
         return total / repeats / tested.sum()
 
     intact = mean_squared_error(np.empty(0, int), 1)
-    musical = pd.Series([family_of(name).partition("_")[0] for name in examples.features])
+    musical = pd.Series([musical_family(family_of(name)) for name in examples.features])
     families = musical.groupby(musical).indices
     lost = [mean_squared_error(part, _SHUFFLES) - intact for part in families.values()]
     variance = np.maximum(truth[tested].var(axis=0), 1e-12)

@@ -71,9 +71,9 @@ def gather(
     tracks = rated.index.intersection(features.index).sort_values()
     if len(tracks) < MIN_TRACKS:
         raise DataError(
-            f"only {len(tracks)} of the {len(rated)} rated tracks of {corpus.name} have usable "
-            f"audio or precomputed features, and training needs at least {MIN_TRACKS}. "
-            "docs/corpora.md says where the audio goes"
+            f"training needs at least {MIN_TRACKS} tracks with both ratings and usable audio or "
+            f"precomputed features. {corpus.name} has {len(rated)} rated tracks, and {len(tracks)} "
+            "of them have features (docs/corpora.md says where audio goes)"
         )
     weights = np.ones(len(tracks))
     if settings.weigh_by_uncertainty and labels.static_error is not None:

@@ -64,6 +64,11 @@ def family_of(feature: str) -> str:
     return "table" if feature.startswith("table/") else feature.partition(".")[0]
 
 
+def musical_family(family: str) -> str:
+    """Families that start with one word belong together: `harmony_chords` and `harmony_mode`."""
+    return family.partition("_")[0]
+
+
 def weights_from_errors(labels: pd.DataFrame, errors: pd.DataFrame) -> np.ndarray:
     """A weight per track, with mean 1: the inverse of its label noise plus the model's own error.
 

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from optuna.distributions import FloatDistribution
 
-from affetto.models.examples import Examples
+from affetto.models.examples import Examples, musical_family
 from affetto.models.regressor import Kernel, Regressor
 from affetto.models.static import StaticModel, expansion
 from affetto.models.tuning import Params, Space
 
+_EVENNESS = 0.33
 _PENALTIES = np.geomspace(0.003, 100, 46)
 
 
@@ -24,7 +25,7 @@ class KernelRidge(StaticModel):
     """Leaves out the sum, which makes predictions several times quicker."""
 
     def space(self, examples: Examples) -> Space:
-        space = {"gamma": FloatDistribution(0.1, 0.6, log=True)}
+        space = {"gamma": FloatDistribution(0.1, 0.35, log=True)}
         if len(examples.families) > 1 and not self.product_only:
             space["interaction"] = FloatDistribution(0.2, 1)
         return space
@@ -69,16 +70,18 @@ class _Solution:
 def _kernels(examples: Examples, params: Params) -> tuple[list[Kernel], np.ndarray]:
     """The product of the families' kernels, then each alone, with their shares of the mix."""
     families = list(examples.families.values())
+    # Between counting every family alike, and every musical family (all of harmony, say) alike.
+    musical = [musical_family(name) for name in examples.families]
+    weights = np.array([musical.count(name) ** -_EVENNESS for name in musical])
+    weights /= weights.sum()
     sizes = np.array([len(part) for part in families])
-    per_column = np.repeat(1 / (sizes * len(sizes)), sizes)
+    per_column = np.repeat(weights / sizes, sizes)
     product = Kernel("rbf", np.concatenate(families), params["gamma"], shares=per_column)
     interaction = params.get("interaction", 1.0)
     if interaction == 1:
         return [product], np.ones(1)
     alone = [Kernel("rbf", part, params["gamma"]) for part in families]
-    return [product, *alone], np.array(
-        [interaction, *[(1 - interaction) / len(alone)] * len(alone)]
-    )
+    return [product, *alone], np.array([interaction, *(1 - interaction) * weights])
 
 
 def _solve(examples: Examples, kernels: list[Kernel], shares: np.ndarray) -> _Solution:

@@ -6,6 +6,7 @@ class serves them all: the mean baseline has no kernel, and a linear model has a
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from statistics import NormalDist
 from typing import Any, ClassVar, Literal
 
@@ -75,18 +76,20 @@ class Kernel:
     shares: np.ndarray | None = None
 
     def __call__(self, rows: np.ndarray, support: np.ndarray) -> np.ndarray:
-        scale = np.sqrt(
-            self.gamma * (1 / len(self.columns) if self.shares is None else self.shares)
-        )
-        scale = np.asarray(scale, support.dtype)
-        a, b = (
-            part.take(self.columns, 1).astype(support.dtype, copy=False) * scale
-            for part in (rows, support)
-        )
-        products = a @ b.T
+        return self.between(self.project(rows), self.project(support))
+
+    def project(self, rows: np.ndarray) -> np.ndarray:
+        """The kernel's columns, weighted, followed by half of their squared length."""
+        shares = 1 / len(self.columns) if self.shares is None else self.shares
+        weighted = rows.take(self.columns, 1) * np.sqrt(self.gamma * shares).astype(rows.dtype)
+        return np.column_stack([weighted, np.einsum("ij,ij->i", weighted, weighted) / 2])
+
+    def between(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """The kernel matrix of two results of `project`."""
+        products = a[:, :-1] @ b[:, :-1].T
         if self.kind == "rbf":
-            products -= (a * a).sum(axis=1)[:, None] / 2
-            products -= (b * b).sum(axis=1) / 2
+            products -= a[:, -1:]
+            products -= b[:, -1]
             return np.exp(2 * products)
         return products if self.kind == "linear" else (products + 1) ** self.degree
 
@@ -149,9 +152,16 @@ class Regressor:
         predictions = np.tile(self.intercept.astype(float), (len(rows), 1))
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             part = slice(start, start + _ROWS_AT_ONCE)
-            for kernel, coefficients in zip(self.kernels, self.coefficients, strict=True):
-                predictions[part] += kernel(rows[part], self.support) @ coefficients
+            some = rows[part].astype(self.support.dtype)
+            for kernel, support, coefficients in zip(
+                self.kernels, self._projected_support, self.coefficients, strict=True
+            ):
+                predictions[part] += kernel.between(kernel.project(some), support) @ coefficients
         return self._bounded(predictions)
+
+    @cached_property
+    def _projected_support(self) -> list[np.ndarray]:
+        return [kernel.project(self.support) for kernel in self.kernels]
 
     def interval(self, predictions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The low and high ends around `predictions`."""

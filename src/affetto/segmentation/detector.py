@@ -74,6 +74,10 @@ class Detector(Options):
         candidates = self.propose(prepared, weights)
         return candidates.where(candidates.scores > weights["threshold"])
 
+    def find(self, timeline: Timeline, weights: Weights) -> Candidates:
+        """`prepare` and `detect`, for a recording that is heard only once."""
+        return self.detect(self.prepare(timeline), weights)
+
 
 def best_threshold(examples: Sequence[Example], proposals: Sequence[Candidates]) -> float:
     """The threshold with the best F-measure. An example with no candidates adds nothing."""

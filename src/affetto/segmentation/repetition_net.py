@@ -1,7 +1,7 @@
 """The default detector: a small network over beats, which hears change and repetition."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,10 +50,10 @@ def _beat_grids(timeline: Timeline) -> Iterator[tuple[np.ndarray, ...]]:
             yield times_s, (times_s >= own_s) & (times_s < own_s + length_s), edges, levels, pitch
 
 
-def passages(timeline: Timeline) -> list[Passage]:
+def passages(timeline: Timeline) -> Iterator[Passage]:
     """The beats of a `SegmentFrames` timeline, described for the network."""
     grids = ((times_s, own, Beats.between(*rest)) for times_s, own, *rest in _beat_grids(timeline))
-    return [Passage(times_s, own, beats, describe_beats(beats)) for times_s, own, beats in grids]
+    return (Passage(times_s, own, beats, describe_beats(beats)) for times_s, own, beats in grids)
 
 
 def beats_in(timeline: Timeline) -> np.ndarray:
@@ -86,7 +86,11 @@ class RepetitionNet(Detector):
     """A boundary is the highest point within this many beats."""
 
     def prepare(self, timeline: Timeline) -> list[Passage]:
-        return passages(timeline)
+        return list(passages(timeline))
+
+    def find(self, timeline: Timeline, weights: Weights) -> Candidates:
+        # One passage at a time: those of a long recording take much memory together.
+        return self.detect(passages(timeline), weights)
 
     def learn(self, examples: Sequence[Example], *, seed: int) -> tuple[Weights, list[Candidates]]:
         folds = assign_folds([it.group for it in examples], max(6, self.members), seed=seed)
@@ -104,7 +108,7 @@ class RepetitionNet(Detector):
                 proposals[row] = self._propose(examples[row].prepared, members[-1:])
         return {name: np.stack([own[name] for own in members]) for name in members[0]}, proposals
 
-    def propose(self, prepared: list[Passage], weights: Weights) -> Candidates:
+    def propose(self, prepared: Iterable[Passage], weights: Weights) -> Candidates:
         layers = {name: stack for name, stack in weights.items() if name != "threshold"}
         members = [{name: stack[i] for name, stack in layers.items()} for i in range(self.members)]
         return self._propose(prepared, members)
@@ -133,13 +137,14 @@ class RepetitionNet(Detector):
             random=random,
         )
 
-    def _propose(self, prepared: list[Passage], members: list[Weights]) -> Candidates:
-        if not prepared:
+    def _propose(self, prepared: Iterable[Passage], members: list[Weights]) -> Candidates:
+        times, chances = [], []
+        for it in prepared:
+            each = [network.predict(own, self.dilations, it.song) for own in members]
+            times.append(it.times_s[it.own])
+            chances.append(np.mean(each, 0)[it.own])
+        if not times:
             return Candidates.none()
-        chances = [
-            np.mean([network.predict(own, self.dilations, it.song) for own in members], 0)[it.own]
-            for it in prepared
-        ]
         curve = np.concatenate(chances)
-        times_s = np.concatenate([it.times_s[it.own] for it in prepared])
+        times_s = np.concatenate(times)
         return pick(times_s, curve, curve, radius=self.peak_radius)

@@ -77,7 +77,7 @@ class Segmenter:
     ) -> list[Segment]:
         """For a caller that has the frames. A detector on other features needs those `measured`."""
         timeline = SegmentFrames().measure_frames(frames)
-        found = self.detector.detect(self.detector.prepare(measured or timeline), self.weights)
+        found = self.detector.find(measured or timeline, self.weights)
         return segments_between(
             inner(found.times_s, frames.duration_s),
             frames.duration_s,

@@ -43,7 +43,9 @@ class Cues(FeatureSet):
         return Timeline(values, weight, frames.duration_s)
 
     def describe(self, timeline: Timeline, spans: np.ndarray) -> Features:
-        means = timeline.means(spans)
+        return self.describe_means(timeline.means(spans))
+
+    def describe_means(self, means: dict[str, np.ndarray]) -> Features:
         features: Features = {}
         for part in _PARTS:
             for name, block in part.BLOCKS.items():

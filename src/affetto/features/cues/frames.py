@@ -112,9 +112,17 @@ class Frames:
     def per_step(self, values: np.ndarray) -> np.ndarray:
         """Means over the sounding part of each half second, of values at any whole frame rate."""
         grouped = values.reshape(self.steps, len(values) // self.steps, -1)
-        weights = self.sounding_at(len(values)).reshape(self.steps, 1, -1)
-        weights = weights / np.maximum(weights.sum(axis=2, keepdims=True), 1e-9)
-        return (weights @ grouped).astype(np.float32).reshape(self.steps, *values.shape[1:])
+        if len(values) not in self._step_weights:
+            weights = self.sounding_at(len(values)).reshape(self.steps, 1, -1)
+            total = np.maximum(weights.sum(axis=2, keepdims=True), 1e-9)
+            self._step_weights[len(values)] = weights / total
+        means = self._step_weights[len(values)] @ grouped
+        return means.astype(np.float32, copy=False).reshape(self.steps, *values.shape[1:])
+
+    @cached_property
+    def _step_weights(self) -> dict[int, np.ndarray]:
+        """By the number of frames."""
+        return {}
 
     def sounding_at(self, count: int) -> np.ndarray:
         """`sounding`, averaged down to `count` frames."""
@@ -130,7 +138,9 @@ class _Pass:
         # Scaled so that a spectrum's power adds up to the mean square of the samples.
         self._window = (window * np.sqrt(2 * size / (window @ window))).astype(np.float32)
         self._pending = np.zeros((size - self._hop) // 2, np.float32)
-        self._kept: list[np.ndarray] = []
+        # It grows in place. Joining a list of arrays would take twice the memory.
+        self._kept = bytearray()
+        self._shape: tuple[int, ...] = ()
 
     def feed(self, samples: np.ndarray) -> None:
         self._pending = np.concatenate([self._pending, samples])
@@ -142,13 +152,15 @@ class _Pass:
         self._pending = np.concatenate([self._pending, tail])
         if len(self._pending) >= self._size:
             self._transform()
-        joined, self._kept = np.concatenate(self._kept), []
-        return joined
+        kept, self._kept = self._kept, bytearray()
+        return np.frombuffer(kept, np.float32).reshape(-1, *self._shape)
 
     def _transform(self) -> None:
         frames = np.lib.stride_tricks.sliding_window_view(self._pending, self._size)[:: self._hop]
         # With its default norm, NumPy transforms float32 in double precision, far more slowly.
-        self._kept.append(self._reduce(np.fft.rfft(frames * self._window, norm="forward")))
+        reduced = self._reduce(np.fft.rfft(frames * self._window, norm="forward"))
+        self._kept += reduced.astype(np.float32, copy=False).tobytes()
+        self._shape = reduced.shape[1:]
         self._pending = self._pending[len(frames) * self._hop :]
 
 

@@ -19,7 +19,8 @@ PERCEPTUAL = {
 
 def perceptual_cues(timeline: Timeline) -> dict[str, float | str]:
     """The nine cues of a whole recording, with its `key` and `mode`."""
-    features = Cues().describe_clip(timeline)
-    mode, tonic = divmod(int(harmony.key_fits(timeline.means(timeline.whole)).argmax()), 12)
-    cues: dict[str, float | str] = {cue: features[name] for cue, name in PERCEPTUAL.items()}
+    means = timeline.means(timeline.whole)
+    features = Cues().describe_means(means)
+    mode, tonic = divmod(int(harmony.key_fits(means).argmax()), 12)
+    cues: dict[str, float | str] = {cue: features[name].item() for cue, name in PERCEPTUAL.items()}
     return cues | {"key": key.TONICS[tonic], "mode": key.MODES[mode]}
