@@ -30,6 +30,12 @@ _METADATA = {
 _CORRECTED = {"2031": ("No, Really", "folk")}
 
 
+def with_feature_files(tracks: pd.DataFrame, folder: Path) -> pd.DataFrame:
+    """Names each track's official feature file, where DEAM's `folder` has any."""
+    files = files_by_stem(folder / "features", [".csv"])
+    return tracks.assign(feature_file=paths_of(tracks["track"], files)) if files else tracks
+
+
 def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     """Each rater's values where the copy has them, or else the means."""
     ratings, curves = _ratings(folder), _curves(folder)
@@ -47,11 +53,9 @@ def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     for track, (artist, genre) in _CORRECTED.items():
         tracks.loc[tracks["track"] == track, ["artist", "genre"]] = artist, genre
     tracks["audio"] = paths_of(tracks["track"], files_by_stem(folder / AUDIO))
-    if feature_files := files_by_stem(folder / "features", [".csv"]):
-        tracks["feature_file"] = paths_of(tracks["track"], feature_files)
     return Corpus(
         name,
-        tracks,
+        with_feature_files(tracks, folder),
         ratings=ratings,
         curves=curves,
         scales={} if ratings is None else mediaeval.SCALES,

@@ -24,11 +24,12 @@ def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     tracks = mediaeval.read_songs(annotations / "songs_info.csv", _SONGS)
     audio = files_by_stem(folder.parent / "deam" / deam.AUDIO)
     audio |= files_by_stem(folder / "clips_45seconds")
+    tracks["audio"] = paths_of(tracks["track"], audio)
     columns = {"song_id": "track"} | {f"mean_{scale}": scale for scale in mediaeval.SCALES}
     curves = {scale: annotations / f"{scale}_cont_average.csv" for scale in mediaeval.SCALES}
     return Corpus(
         name,
-        tracks.assign(audio=paths_of(tracks["track"], audio)),
+        deam.with_feature_files(tracks, folder.parent / "deam"),
         ratings=mediaeval.read_static(annotations / "static_annotations.csv", columns),
         curves=mediaeval.read_mean_curves(curves),
         scales=mediaeval.SCALES,
