@@ -32,7 +32,10 @@ def test_beats_fall_on_the_clicks(bpm):
     sound = np.random.default_rng(0).normal(0, 1e-3, 30 * RATE)
     sound[(clicks * RATE).astype(int)] = 1
     beats = beats_in(SegmentFrames().measure(Samples(sound, RATE)))
-    assert retrieval(clicks, beats, window_s=0.04)[0] > 0.96
+    # The frames are aligned to the first sound, which moves them all by up to half a long frame.
+    offset = np.median(beats[np.abs(beats - clicks[:, None]).argmin(axis=1)] - clicks)
+    assert abs(offset) < 1 / 16 + 0.03
+    assert retrieval(clicks, beats - offset, window_s=0.02)[0] > 0.96
 
 
 def test_gradients_agree_with_finite_differences():
