@@ -89,7 +89,10 @@ def _features(timeline: Timeline, spans: np.ndarray) -> dict[str, np.ndarray]:
 def _curve(timeline: Timeline, model: Regressor, whole: np.ndarray) -> np.ndarray:
     """(steps, 2), with the mean `whole` over the sounding steps."""
     sounding = np.flatnonzero(timeline.weight)
-    centres = np.unique(np.r_[sounding[::_STEPS_PER_WINDOW], sounding[-1]])
+    # Windows stay whole, because a short one at either end would be much noisier.
+    margin = min(round(_WINDOW_S / 2 / STEP_S), len(sounding) // 2)
+    inside = sounding[margin - 1 : len(sounding) - margin]
+    centres = np.unique(np.r_[inside[::_STEPS_PER_WINDOW], inside[-1]])
     windows = timeline.windows(before_s=_WINDOW_S / 2, after_s=_WINDOW_S / 2)[centres]
     batches = np.split(windows, range(_SPANS_AT_ONCE, len(windows), _SPANS_AT_ONCE))
     values = np.vstack([model.predict(_features(timeline, batch)) for batch in batches])

@@ -101,7 +101,11 @@ def run_experiments(
                 studies=studies,
             )
             fitted = cross_validate(trainer, examples, folds, jobs=jobs, title=name)
-            about = {"corpus": corpus.name, "credit": corpus.credit, "caveat": corpus.caveat}
+            about: dict[str, Any] = {
+                "corpus": corpus.name,
+                "credit": corpus.credit,
+                "caveat": corpus.caveat,
+            }
             versions = {part: tables.versions.get(part) for part in features.split("+")}
             about |= {"features": features, "versions": versions, "model": name}
             run = Run(

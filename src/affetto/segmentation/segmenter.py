@@ -5,12 +5,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+
 from affetto.audio.decode import Source
 from affetto.bundles import load_bundle
 from affetto.errors import DataError
 from affetto.features.base import FeatureSet
 from affetto.features.cues import Cues
 from affetto.features.cues.frames import Frames, read_frames
+from affetto.features.cues.scales import SHORT_FPS
 from affetto.features.timeline import Timeline
 from affetto.models.regressor import Regressor
 from affetto.options import Options, build
@@ -78,8 +81,10 @@ class Segmenter:
         """For a caller that has the frames. A detector on other features needs those `measured`."""
         timeline = SegmentFrames().measure_frames(frames)
         found = self.detector.find(measured or timeline, self.weights)
+        # Silence around the music joins the first and last segments.
+        start_s, end_s = np.flatnonzero(frames.sounding)[[0, -1]] / SHORT_FPS
         return segments_between(
-            inner(found.times_s, frames.duration_s),
+            start_s + inner(found.times_s - start_s, end_s - start_s),
             frames.duration_s,
             level_db=timeline.values["level_db"],
             emotion=emotion,
