@@ -15,7 +15,7 @@ test: .venv/.dev  ## Linter, type checker, import rules and tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
 
 viz: .venv/.viz  ## The pipelines, at http://127.0.0.1:4141
