@@ -9,11 +9,14 @@ from hypothesis import strategies as st
 from scipy import special, stats
 from sklearn import metrics as reference
 
+from affetto.annotations.labels import Labels
+from affetto.corpora.corpus import Corpus
 from affetto.evaluation import metrics
 from affetto.evaluation.cross_validation import cross_validate
 from affetto.evaluation.cue_effects import cue_effects
 from affetto.evaluation.importance import family_errors
 from affetto.evaluation.personal import compare_listeners, fit_listeners
+from affetto.evaluation.protocols import NEVER_TESTED, split
 from affetto.evaluation.scores import bootstrap_weights
 from affetto.evaluation.splits import assign_folds
 from affetto.evaluation.static import p_values_against, score
@@ -122,3 +125,13 @@ def test_a_listener_s_mood_helps_where_it_was_planted_and_age_does_not():
     assert gains.loc["age", "ci_low"] < 0
     chances = fit_listeners(sessions, shares, ["mood", "age"]).predict([0.5, 0.5], mood=5)
     assert chances == pytest.approx(special.expit(1.0), abs=0.04)
+
+
+def test_an_official_split_does_not_train_on_a_copy_of_a_test_recording(planted):
+    examples = planted(tracks=30)
+    tracks = pd.DataFrame({"track": examples.labels.index, "split": ["train"] * 25 + ["Test"] * 5})
+    tracks.loc[[0, 28], "recording"] = "same"
+    corpus = Corpus("mine", tracks)
+    kept, folds = split(examples, "official_split", corpus, Labels(), folds=5, seed=0)
+    assert list(kept.labels.index) == list(examples.labels.index[1:])
+    assert list(folds) == [NEVER_TESTED] * 24 + [0] * 5

@@ -9,7 +9,7 @@ from pydantic import Field
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
 from affetto.errors import DataError, SettingsError
-from affetto.evaluation.splits import assign_folds
+from affetto.evaluation.splits import assign_folds, copies_of
 from affetto.features.tables import TABLE
 from affetto.models.examples import Examples, weights_from_errors
 from affetto.options import Options
@@ -72,7 +72,7 @@ def gather(
     if len(tracks) < MIN_TRACKS:
         raise DataError(
             f"training needs at least {MIN_TRACKS} tracks with both ratings and usable audio or "
-            f"precomputed features. {corpus.name} has {len(rated)} rated tracks, and {len(tracks)} "
+            f"precomputed features. {corpus.name} has {len(rated)} tracks rated on every scale, and {len(tracks)} "
             "of them have features (docs/corpora.md says where audio goes)"
         )
     weights = np.ones(len(tracks))
@@ -97,8 +97,9 @@ def split(
         return examples, assign_folds(examples.groups, folds, seed=seed)
     if "split" not in corpus.tracks:
         return None
-    part = corpus.tracks.set_index("track").loc[examples.labels.index, "split"]
-    tested = part.str.lower().isin(["test", "evaluation"]).to_numpy()
-    if not tested.any() or (~tested).sum() < MIN_TRACKS:
+    tracks = corpus.tracks.set_index("track").loc[examples.labels.index]
+    tested = tracks["split"].str.lower().isin(["test", "evaluation"]).to_numpy()
+    training = ~tested & ~copies_of(tracks, tested)
+    if not tested.any() or training.sum() < MIN_TRACKS or len(set(examples.groups[training])) < 2:
         return None
-    return examples, np.where(tested, 0, NEVER_TESTED)
+    return examples.rows(tested | training), np.where(tested, 0, NEVER_TESTED)[tested | training]

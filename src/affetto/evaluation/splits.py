@@ -1,6 +1,7 @@
 """Folds that keep each group (an artist, a film, copies of one recording) together."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from affetto.errors import DataError
@@ -21,3 +22,9 @@ def assign_folds(groups: ArrayLike, folds: int, *, seed: int) -> np.ndarray:
         fold_of_group[group] = load.argmin()
         load[fold_of_group[group]] += sizes[group]
     return fold_of_group[members]
+
+
+def copies_of(tracks: pd.DataFrame, tested: np.ndarray) -> np.ndarray:
+    """Whether each track is the same `recording` as a tested one. Given splits ignore that."""
+    recordings = tracks.reindex(columns=["recording"])["recording"]
+    return recordings.isin(recordings[tested].dropna()).to_numpy()

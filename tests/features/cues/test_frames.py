@@ -58,6 +58,13 @@ def test_any_length_of_silence_before_the_music_changes_little(music, samples):
     assert late == pytest.approx(plain, rel=0.01, abs=0.01)
 
 
+def test_hiss_and_an_offset_are_silence_but_quiet_music_is_not(synth, music):
+    hiss = np.random.default_rng(0).normal(size=len(music)) * music.std() / 100
+    for tail, seconds in [(hiss, 12), (0 * hiss, 12), (music / 100, 24)]:
+        timeline = synth.timeline(np.concatenate([music, tail]) + 0.002)
+        assert timeline.weight.sum() / 2 == pytest.approx(seconds, abs=0.3)
+
+
 def test_a_long_file_in_stretches_equals_one_pass(synth, music, monkeypatch):
     frames = read_frames(Samples(np.tile(music, 4), synth.rate))
     whole = Cues().measure_frames(frames)

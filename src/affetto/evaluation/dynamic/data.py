@@ -14,7 +14,7 @@ from affetto.errors import DataError, SettingsError
 from affetto.evaluation.dynamic.settings import Design, DynamicSettings, Selection
 from affetto.evaluation.dynamic.submissions import read_features
 from affetto.evaluation.protocols import NEVER_TESTED
-from affetto.evaluation.splits import assign_folds
+from affetto.evaluation.splits import assign_folds, copies_of
 from affetto.features.base import FeatureSet
 from affetto.features.tables import TABLE, FeatureTables
 from affetto.features.timeline import STEP_S
@@ -108,7 +108,8 @@ def assign_tracks(
             return None
         return tracks[["group"]].assign(fold=assign_folds(tracks["group"], folds, seed=seed))
     testing = _chosen(tracks, design.test)
-    if not testing.any() or (training & ~testing).sum() < 3:
+    training = training & ~testing & ~copies_of(tracks, testing.to_numpy())
+    if not testing.any() or training.sum() < 3:
         return None
     return tracks[["group"]].assign(fold=np.where(testing, 0, NEVER_TESTED))[training | testing]
 

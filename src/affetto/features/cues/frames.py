@@ -34,6 +34,8 @@ LONG_FRAMES_PER_STEP = round(LONG_FPS * STEP_S)
 _BATCH_S = 8
 # Below this power a frame is silent: absolutely (-90 dBFS), and against the loud frames (-55 dB).
 _SILENCE, _RELATIVE_SILENCE = 1e-9, 10**-5.5
+# Hiss is silent from -35 dB. It has hardly any spectral peaks, which tells it from quiet music.
+_RELATIVE_HISS, _LEAST_TONAL_SHARE = 10**-3.5, 0.05
 # Band levels stop this far below the track's mean power (-60 dB), where codecs differ.
 _FLOOR = 1e-6
 # A rest this long, or shorter, is part of the music.
@@ -169,12 +171,15 @@ def _mel_bands(spectra: np.ndarray) -> np.ndarray:
     return np.square(magnitudes, out=magnitudes) @ mel_filters()
 
 
-def _sounding(power: np.ndarray) -> np.ndarray:
+def _sounding(mel: np.ndarray, tonal_share: np.ndarray) -> np.ndarray:
+    power = mel[:, 1:] @ np.ones(mel.shape[1] - 1, np.float32)  # The lowest band holds any offset.
     audible = power[power > _SILENCE]
     if len(audible) == 0:
         raise AudioError("it is silent")
     loud = np.partition(audible, rank := int(0.9 * len(audible)))[rank]
-    heard = np.flatnonzero(power > max(_SILENCE, loud * _RELATIVE_SILENCE))
+    tonal = (tonal_share > _LEAST_TONAL_SHARE).repeat(SHORT_FPS // LONG_FPS)
+    least = loud * np.where(tonal, _RELATIVE_SILENCE, _RELATIVE_HISS)
+    heard = np.flatnonzero(power > np.maximum(least, _SILENCE))
     breaks = np.flatnonzero(np.diff(heard) > _LONGEST_REST_S * SHORT_FPS)
     mask = np.zeros(len(power), np.float32)
     for first, last in zip(heard[np.r_[0, breaks + 1]], heard[np.r_[breaks, -1]], strict=True):
@@ -199,7 +204,7 @@ def read_frames(source: Source) -> Frames:
     pitch, texture, detuning = peaks.tune(long.finish(padding))
     mel = short.finish(padding)
     power = mel @ np.ones(mel.shape[1], np.float32)
-    sounding = _sounding(power)
+    sounding = _sounding(mel, texture[:, peaks.TEXTURE.index("tonal_share")])
     if sounding.sum() < MIN_DURATION_S * SHORT_FPS:
         raise AudioError(f"it holds less than {MIN_DURATION_S:.0f} s of sound")
     mean_power = float(np.average(power, weights=sounding.astype(float)))
