@@ -72,8 +72,8 @@ def gather(
     if len(tracks) < MIN_TRACKS:
         raise DataError(
             f"training needs at least {MIN_TRACKS} tracks with both ratings and usable audio or "
-            f"precomputed features. {corpus.name} has {len(rated)} tracks rated on every scale, and {len(tracks)} "
-            "of them have features (docs/corpora.md says where audio goes)"
+            f"precomputed features. {corpus.name} has {len(rated)} tracks rated on every scale, "
+            f"and {len(tracks)} of them have features (docs/corpora.md says where audio goes)"
         )
     weights = np.ones(len(tracks))
     if settings.weigh_by_uncertainty and labels.static_error is not None:
