@@ -22,7 +22,7 @@ import yaml
 
 from affetto.bundles import load_bundle
 from affetto.corpora.readers import deam, read_corpus
-from affetto.evaluation.dynamic.experiments import DynamicRuns
+from affetto.evaluation.dynamic.runs import DynamicRuns
 from affetto.models.sequence.trained import CurvePredictor
 
 ROOT = Path(__file__).parents[1]

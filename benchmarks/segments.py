@@ -24,7 +24,7 @@ from threadpoolctl import threadpool_limits
 
 from affetto.audio.decode import load
 from affetto.bundles import load_bundle
-from affetto.evaluation.boundaries_experiments import track_scores
+from affetto.evaluation.segments.scoring import track_scores
 from affetto.features.batch import extract
 from affetto.features.cache import load_timeline
 from affetto.features.cues.frames import read_frames

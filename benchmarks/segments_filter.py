@@ -12,12 +12,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from splicing import emotional_joints, playlists, splice
 
 from affetto.audio.decode import Samples, load
 from affetto.bundles import load_bundle
 from affetto.corpora.readers import read_corpus
-from affetto.evaluation.boundaries import score_track
 from affetto.evaluation.scores import bootstrap_weights, with_interval
+from affetto.evaluation.segments.scoring import score_track
 from affetto.evaluation.splits import assign_folds
 from affetto.features.cues import Cues
 from affetto.features.cues.frames import read_frames
@@ -29,7 +30,6 @@ from affetto.segmentation.emotion import MIN_CHANGE, SCALES, changes, emotion_in
 from affetto.segmentation.emotion_training import rated_clips, train_emotion
 from affetto.segmentation.frames import SegmentFrames
 from affetto.segmentation.segmenter import Segmenter
-from affetto.segmentation.splicing import emotional_joints, playlists, splice
 
 SEED = 1  # The medleys and the default min_change were chosen on the splices of seed 0.
 CLIPS_PER_RECORDING = 8

@@ -6,7 +6,7 @@
 
 "{corpus}.runs_dynamic":
   type: affetto.datasets.local.BundleDataset
-  kind: affetto.evaluation.dynamic.experiments.DynamicRuns
+  kind: affetto.evaluation.dynamic.runs.DynamicRuns
   filepath: data/07_model_output/{corpus}/runs_dynamic.zip
   metadata: {kedro-viz: {layer: models, preview: false}}
 

@@ -5,7 +5,7 @@ release.rated:
 
 release.training:
   type: affetto.datasets.local.BundleDataset
-  kind: affetto.analysis.release.Release
+  kind: affetto.analysis.release.training.Release
   filepath: data/07_model_output/release/training.zip
   metadata: {kedro-viz: {layer: model_output}}
 

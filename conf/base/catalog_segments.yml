@@ -18,7 +18,7 @@
 
 "{corpus}.runs_segments":
   type: affetto.datasets.local.BundleDataset
-  kind: affetto.evaluation.boundaries_experiments.SegmentRuns
+  kind: affetto.evaluation.segments.runs.SegmentRuns
   filepath: data/07_model_output/{corpus}/runs_segments.zip
   metadata: {kedro-viz: {layer: model_output}}
 

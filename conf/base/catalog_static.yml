@@ -6,7 +6,7 @@
 
 "{corpus}.runs_static":
   type: affetto.datasets.local.BundleDataset
-  kind: affetto.evaluation.experiments.StaticRuns
+  kind: affetto.evaluation.static.runs.StaticRuns
   filepath: data/07_model_output/{corpus}/runs_static.zip
   metadata: {kedro-viz: {layer: models}}
 

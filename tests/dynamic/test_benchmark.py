@@ -13,7 +13,9 @@ from affetto.annotations.labels import Labels
 from affetto.bundles import load_bundle, save_bundle
 from affetto.corpora.corpus import Corpus
 from affetto.errors import DataError, SettingsError
-from affetto.evaluation.dynamic.experiments import Benchmark, DynamicRuns
+from affetto.evaluation.dynamic.cross_validation import Trainer
+from affetto.evaluation.dynamic.experiments import run_experiments
+from affetto.evaluation.dynamic.runs import DynamicRuns
 from affetto.evaluation.dynamic.settings import DynamicSettings
 from affetto.features.tables import extract_tables
 from affetto.models.sequence.base import SequenceModel
@@ -69,8 +71,8 @@ class Study:
 
     def run(self, labels=None, jobs=1, folder=None, **changes):
         labels, settings = labels or self.labels, self.settings(**changes)
-        benchmark = Benchmark(self.corpus, labels, settings, CONF["models"], 0, jobs, folder)
-        return benchmark.run(self.tables, SETS)
+        trainer = Trainer(self.corpus, labels, settings, CONF["models"], 0, jobs, folder)
+        return run_experiments(trainer, self.tables, SETS)
 
     def evaluate(self, **changes):
         results, predictor = self.run(**changes)

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from statsmodels.stats.inter_rater import fleiss_kappa
 
-from affetto.evaluation.boundaries import boundaries_of, consensus, score_track
-from affetto.evaluation.boundaries_agreement import agreement, beat_kappa, boundary_strengths
+from affetto.evaluation.segments.agreement import agreement, beat_kappa, boundary_strengths
+from affetto.evaluation.segments.scoring import boundaries_of, consensus, score_track
 
 TIMES = st.sets(st.integers(31, 969), min_size=1).map(lambda ticks: np.array(sorted(ticks)) / 10)
 

@@ -11,7 +11,7 @@ import pytest
 from affetto.audio.decode import Samples
 from affetto.bundles import load_bundle, save_bundle
 from affetto.errors import AudioError, DataError
-from affetto.evaluation.boundaries import retrieval
+from affetto.evaluation.segments.scoring import retrieval
 from affetto.segmentation import network
 from affetto.segmentation.augmentation import medley
 from affetto.segmentation.frames import SegmentFrames, timeline_of

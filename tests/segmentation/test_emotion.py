@@ -1,4 +1,6 @@
 import itertools
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,7 +13,6 @@ from affetto.segmentation.emotion import Segment, changes, segments_between
 from affetto.segmentation.emotion_training import rated_clips, read_rated_clips, train_emotion
 from affetto.segmentation.export import write_segments
 from affetto.segmentation.formats import read_segments
-from affetto.segmentation.splicing import emotional_joints, playlists, splice
 
 LEVEL = np.zeros(200)
 
@@ -97,12 +98,13 @@ def test_exports_read_back(tmp_path, suffix):
 
 
 def test_splicing_evens_the_level_and_marks_only_emotional_joints():
+    splicing = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/splicing.py"))
     random = np.random.default_rng(0)
     clips = [random.normal(0, gain, 10_000) for gain in (1, 0.01, 5)]
-    sound, joints = splice(clips, rate=1000)
+    sound, joints = splicing["splice"](clips, rate=1000)
     assert joints.tolist() == [9.5, 18.5]
     np.testing.assert_allclose(sound[1000:-1000].reshape(-1, 1000).std(axis=1), 0.05, rtol=0.1)
     ratings = np.array([[0, 0], [0.1, 0.1], [0.1, 0.6]])
-    assert emotional_joints(joints, ratings, least=0.25).tolist() == [18.5]
-    dealt = np.concatenate(playlists(random.random((20, 2)), length=6, seed=0))
+    assert splicing["emotional_joints"](joints, ratings, least=0.25).tolist() == [18.5]
+    dealt = np.concatenate(splicing["playlists"](random.random((20, 2)), length=6, seed=0))
     assert len(set(dealt)) == len(dealt) == 18

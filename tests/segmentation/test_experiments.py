@@ -10,7 +10,9 @@ from affetto.bundles import load_bundle, save_bundle
 from affetto.corpora.readers import read_corpus
 from affetto.corpora.settings import Ingestion
 from affetto.errors import SettingsError
-from affetto.evaluation.boundaries_experiments import SegmentRuns, SegmentSettings, run_experiments
+from affetto.evaluation.segments.experiments import run_experiments
+from affetto.evaluation.segments.runs import SegmentRuns
+from affetto.evaluation.segments.settings import SegmentSettings
 from affetto.features.tables import extract_tables
 from affetto.pipelines.tasks import segments as task
 from affetto.segmentation.emotion_training import rated_clips

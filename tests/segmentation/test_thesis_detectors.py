@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from affetto.audio.decode import Samples
-from affetto.evaluation.boundaries import retrieval
+from affetto.evaluation.segments.scoring import retrieval
 from affetto.segmentation import unsupervised
 from affetto.segmentation.cnn import ThesisCNN, frame_times, gaussian_targets
 from affetto.segmentation.detector import Candidates, Example, best_threshold

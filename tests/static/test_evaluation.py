@@ -12,14 +12,14 @@ from sklearn import metrics as reference
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
 from affetto.evaluation import metrics
-from affetto.evaluation.cross_validation import cross_validate
-from affetto.evaluation.cue_effects import cue_effects
-from affetto.evaluation.importance import family_errors
-from affetto.evaluation.personal import compare_listeners, fit_listeners
-from affetto.evaluation.protocols import NEVER_TESTED, split
 from affetto.evaluation.scores import bootstrap_weights
-from affetto.evaluation.splits import assign_folds
-from affetto.evaluation.static import p_values_against, score
+from affetto.evaluation.splits import NEVER_TESTED, assign_folds
+from affetto.evaluation.static.cross_validation import cross_validate
+from affetto.evaluation.static.cue_effects import cue_effects
+from affetto.evaluation.static.importance import family_errors
+from affetto.evaluation.static.personal import compare_listeners, fit_listeners
+from affetto.evaluation.static.protocols import split
+from affetto.evaluation.static.scoring import p_values_against, score
 from affetto.models.kernel_ridge import KernelRidge
 from affetto.models.static import Mean
 from affetto.models.training import train

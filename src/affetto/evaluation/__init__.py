@@ -1,1 +1,1 @@
-"""Splits, metrics and significance tests."""
+"""Splits, metrics and significance tests, and a package for each task that uses them."""

@@ -6,6 +6,9 @@ from numpy.typing import ArrayLike
 
 from affetto.errors import DataError
 
+NEVER_TESTED = -1
+"""The fold of the tracks that a given split only trains on."""
+
 
 def assign_folds(groups: ArrayLike, folds: int, *, seed: int) -> np.ndarray:
     """Each row's fold. With fewer groups than `folds`, each group is a fold.

@@ -8,6 +8,9 @@ import pandas as pd
 
 from affetto.models.regressor import Scaler
 
+MIN_TRACKS = 15
+"""No static model is trained on fewer."""
+
 
 @dataclass(frozen=True)
 class Examples:

@@ -8,20 +8,16 @@ import pandas as pd
 from kedro.pipeline import Node, Pipeline
 
 from affetto.analysis.model import EmotionModel
-from affetto.analysis.release import (
-    Release,
-    ReleaseSettings,
-    quadrant_shares,
-    score_release,
-    train_release,
-)
+from affetto.analysis.release.scoring import quadrant_shares, score_release
+from affetto.analysis.release.settings import ReleaseSettings
+from affetto.analysis.release.training import Release, train_release
 from affetto.annotations.cleaning import clean
 from affetto.corpora.corpus import Corpus
 from affetto.corpora.readers import is_present, read_corpus
 from affetto.errors import DataError, SettingsError
-from affetto.evaluation.common_scale import RatedCorpus
 from affetto.evaluation.scores import COLUMNS, score_table
 from affetto.features.tables import extract_tables
+from affetto.models.common_scale import RatedCorpus
 from affetto.models.static import StaticModel
 from affetto.options import build, parse
 from affetto.pipelines import cleaning, ingestion

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from affetto.evaluation.dynamic.boards import TESTED
-from affetto.evaluation.dynamic.experiments import DynamicRuns, Run
+from affetto.evaluation.dynamic.runs import DynamicRuns, Run
 from affetto.evaluation.dynamic.scoring import METRICS
 from affetto.evaluation.dynamic.settings import DynamicSettings
 from affetto.evaluation.scores import score_table

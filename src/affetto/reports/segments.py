@@ -5,9 +5,11 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from affetto.evaluation.boundaries_agreement import is_transitional
-from affetto.evaluation.boundaries_experiments import SegmentRuns, one_timeline, track_scores
 from affetto.evaluation.scores import score_table
+from affetto.evaluation.segments.agreement import is_transitional
+from affetto.evaluation.segments.data import one_timeline
+from affetto.evaluation.segments.runs import SegmentRuns
+from affetto.evaluation.segments.scoring import track_scores
 from affetto.features.cues.scales import MEL_CENTRES_HZ
 from affetto.features.tables import FeatureTables
 from affetto.features.timeline import Timeline

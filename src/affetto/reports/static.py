@@ -7,10 +7,10 @@ import pandas as pd
 import plotly.express as px
 import plotly.graph_objects as go
 
-from affetto.evaluation.experiments import Run
-from affetto.evaluation.protocols import BASELINE
 from affetto.evaluation.scores import score_table
-from affetto.evaluation.static import MEAN, p_values_against
+from affetto.evaluation.static.runs import Run
+from affetto.evaluation.static.scoring import MEAN, p_values_against
+from affetto.evaluation.static.settings import BASELINE
 from affetto.reports.sections import Section, figure, table, text
 
 _PROTOCOLS = {

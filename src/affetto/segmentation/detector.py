@@ -81,7 +81,7 @@ class Detector(Options):
 
 def best_threshold(examples: Sequence[Example], proposals: Sequence[Candidates]) -> float:
     """The threshold with the best F-measure. An example with no candidates adds nothing."""
-    from affetto.evaluation.boundaries import score_track
+    from affetto.evaluation.segments.scoring import score_track
 
     scores = np.concatenate([found.scores for found in proposals])
     if not len(scores):

@@ -8,9 +8,8 @@ import pandas as pd
 
 from affetto.corpora.corpus import Corpus
 from affetto.errors import DataError
-from affetto.evaluation.protocols import MIN_TRACKS
 from affetto.features.cues import Cues
-from affetto.models.examples import Examples
+from affetto.models.examples import MIN_TRACKS, Examples
 from affetto.models.regressor import Regressor
 from affetto.models.static import StaticModel
 from affetto.models.training import train

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from affetto.annotations import agreement
-from affetto.evaluation.boundaries import boundaries_of, retrieval
+from affetto.evaluation.segments.scoring import boundaries_of, retrieval
 from affetto.survey import tables
 from affetto.survey.store import Db
 from affetto.survey.study import BOUNDARIES, clip_id

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from affetto.evaluation.dynamic.experiments import SUBMITTED
 from affetto.evaluation.dynamic.ranking import leaderboard, p_better
+from affetto.evaluation.dynamic.runs import SUBMITTED
 from affetto.evaluation.dynamic.scoring import METRICS
 from affetto.evaluation.dynamic.settings import DynamicSettings
 

@@ -1,9 +1,7 @@
 """Joining features to rated curves, and choosing each protocol's tracks."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +11,8 @@ from affetto.corpora.tracks import with_groups
 from affetto.errors import DataError, SettingsError
 from affetto.evaluation.dynamic.settings import Design, DynamicSettings, Selection
 from affetto.evaluation.dynamic.submissions import read_features
-from affetto.evaluation.protocols import NEVER_TESTED
-from affetto.evaluation.splits import assign_folds, copies_of
+from affetto.evaluation.runs import Entries
+from affetto.evaluation.splits import NEVER_TESTED, assign_folds, copies_of
 from affetto.features.base import FeatureSet
 from affetto.features.tables import TABLE, FeatureTables
 from affetto.features.timeline import STEP_S
@@ -61,7 +59,7 @@ def load_steps(
     points: pd.DataFrame,
     tables: FeatureTables,
     settings: DynamicSettings,
-    feature_sets: Mapping[str, Mapping[str, Any]],
+    feature_sets: Entries,
 ) -> Steps:
     """The features called `name`, for the tracks of `points` that have them."""
     if name in settings.feature_files:
@@ -112,6 +110,12 @@ def assign_tracks(
     if not testing.any() or training.sum() < 3:
         return None
     return tracks[["group"]].assign(fold=np.where(testing, 0, NEVER_TESTED))[training | testing]
+
+
+def tested_points(points: pd.DataFrame, design: pd.DataFrame) -> pd.DataFrame:
+    """The `points` that `design` tests, with their `group` and `fold`."""
+    testing = design[design["fold"] != NEVER_TESTED]
+    return points.join(testing, on="track", how="inner").reset_index(drop=True)
 
 
 def _chosen(tracks: pd.DataFrame, selection: Selection) -> pd.Series:

@@ -10,18 +10,16 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from scipy.stats import wilcoxon
 
 from affetto.evaluation.dynamic.scoring import ERRORS
+from affetto.evaluation.significance import p_of_gain
 
 SIGNIFICANCE = 0.05
 
 
 def p_better(one: pd.Series, other: pd.Series, metric: str) -> float:
     """The p-value for `one` being better than `other`, on the songs that both have scores for."""
-    gain = (one - other).dropna() * (-1 if metric in ERRORS else 1)
-    gain = gain[gain.abs() > 1e-12]
-    return float(wilcoxon(gain, alternative="greater").pvalue) if len(gain) else 1.0
+    return p_of_gain(other - one if metric in ERRORS else one - other)
 
 
 def rank(songs: pd.DataFrame, *, system: str, by: Sequence[str]) -> pd.Series:

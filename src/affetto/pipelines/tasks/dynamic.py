@@ -11,7 +11,9 @@ from affetto.annotations.ceilings import curve_ceilings
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
 from affetto.evaluation.dynamic.boards import leaderboards
-from affetto.evaluation.dynamic.experiments import Benchmark, DynamicRuns, submitted_runs
+from affetto.evaluation.dynamic.cross_validation import Trainer
+from affetto.evaluation.dynamic.experiments import run_experiments
+from affetto.evaluation.dynamic.runs import DynamicRuns, submitted_runs
 from affetto.evaluation.dynamic.scoring import score_songs, summarise
 from affetto.evaluation.dynamic.settings import DynamicSettings
 from affetto.features.tables import FeatureTables
@@ -35,8 +37,8 @@ def train(
     jobs: int,
     studies: Path,
 ) -> tuple[DynamicRuns, list[CurvePredictor]]:
-    benchmark = Benchmark(corpus, labels, settings, models, seed, jobs, studies)
-    results, predictor = benchmark.run(tables, feature_sets)
+    trainer = Trainer(corpus, labels, settings, models, seed, jobs, studies)
+    results, predictor = run_experiments(trainer, tables, feature_sets)
     return results, [predictor] if predictor else []
 
 

@@ -8,15 +8,12 @@ from kedro.pipeline import Node
 
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
-from affetto.evaluation.boundaries_agreement import agreement, beat_times, emotional
-from affetto.evaluation.boundaries_experiments import (
-    FILTERED,
-    IDENTITY,
-    SegmentRuns,
-    SegmentSettings,
-    run_experiments,
-    score,
-)
+from affetto.evaluation.runs import IDENTITY
+from affetto.evaluation.segments.agreement import agreement, beat_times, emotional
+from affetto.evaluation.segments.experiments import run_experiments
+from affetto.evaluation.segments.runs import FILTERED, SegmentRuns
+from affetto.evaluation.segments.scoring import score
+from affetto.evaluation.segments.settings import SegmentSettings
 from affetto.features.tables import FeatureTables
 from affetto.pipelines.tracking import log_experiment
 from affetto.reports.sections import Sections

@@ -10,10 +10,11 @@ from kedro.pipeline import Node
 from affetto.annotations.ceilings import static_ceilings
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
-from affetto.evaluation.cue_effects import cue_effects, cue_tables
-from affetto.evaluation.experiments import StaticRuns, run_experiments
-from affetto.evaluation.protocols import StaticSettings
-from affetto.evaluation.static import score
+from affetto.evaluation.static.cue_effects import relate_cues
+from affetto.evaluation.static.experiments import run_experiments
+from affetto.evaluation.static.runs import StaticRuns
+from affetto.evaluation.static.scoring import score
+from affetto.evaluation.static.settings import StaticSettings
 from affetto.features.tables import FeatureTables
 from affetto.models.regressor import Regressor
 from affetto.pipelines.tracking import log_experiment
@@ -56,15 +57,6 @@ def evaluate(corpus: Corpus, results: StaticRuns, seed: int) -> tuple[pd.DataFra
         )
     predictions = [run.predictions.assign(**run.identity) for run in results.runs]
     return pd.concat(scores, ignore_index=True), pd.concat(predictions, ignore_index=True)
-
-
-def relate_cues(corpus: Corpus, labels: Labels, tables: FeatureTables) -> pd.DataFrame:
-    if labels.static is None:
-        return pd.DataFrame()
-    kept = labels.static.drop(labels.static_dropped)
-    cues = cue_tables(tables, corpus.features)
-    effects = [cue_effects(table, kept).assign(source=name) for name, table in cues.items()]
-    return pd.concat(effects, ignore_index=True) if effects else pd.DataFrame()
 
 
 def report(

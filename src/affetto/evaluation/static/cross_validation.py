@@ -9,7 +9,7 @@ import pandas as pd
 from rich.progress import track as with_progress
 from threadpoolctl import threadpool_limits
 
-from affetto.evaluation.protocols import NEVER_TESTED
+from affetto.evaluation.splits import NEVER_TESTED
 from affetto.models.examples import Examples
 from affetto.models.regressor import Regressor
 

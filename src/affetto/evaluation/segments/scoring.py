@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from mir_eval.util import f_measure, match_events
 
+from affetto.evaluation.metrics import weighted_mean
+from affetto.evaluation.scores import bootstrap_weights, with_interval
 from affetto.segmentation.detector import inner
 
 WINDOWS_S = {"3": 3.0, "05": 0.5}
@@ -80,3 +82,22 @@ def references(segments: pd.DataFrame, rater: str = CONSENSUS) -> dict[str, np.n
         str(track): consensus([boundaries_of(own) for _, own in rows.groupby("rater")])
         for track, rows in chosen.groupby("track")
     }
+
+
+def score(predictions: pd.DataFrame, *, seed: int) -> pd.DataFrame:
+    """For one model: each metric against each reference, averaged over tracks, with intervals."""
+    rows = []
+    for target, own in predictions.groupby("target", sort=False):
+        scores = track_scores(own)
+        weights = bootstrap_weights(own["group"], seed=seed)
+        rows += [
+            {"target": target, "metric": metric}
+            | with_interval(weighted_mean(scores[metric].to_numpy(), weights))
+            for metric in METRICS
+        ]
+    return pd.DataFrame(rows)
+
+
+def track_scores(predictions: pd.DataFrame) -> pd.DataFrame:
+    scores = [score_track(r.truth, r.prediction, r.duration_s) for r in predictions.itertuples()]
+    return pd.DataFrame(scores, index=predictions["track"])

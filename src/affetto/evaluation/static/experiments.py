@@ -1,11 +1,9 @@
 """The static experiments of a corpus: each feature set and model under each protocol."""
 
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -13,13 +11,15 @@ import pandas as pd
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
 from affetto.errors import DataError
-from affetto.evaluation.cross_validation import CrossValidated, cross_validate
-from affetto.evaluation.importance import family_errors
-from affetto.evaluation.personal import compare_listeners, fit_listeners, sessions_of
-from affetto.evaluation.protocols import StaticSettings, gather, split
+from affetto.evaluation.runs import Entries, provenance
 from affetto.evaluation.splits import assign_folds
+from affetto.evaluation.static.cross_validation import CrossValidated, cross_validate
+from affetto.evaluation.static.importance import family_errors
+from affetto.evaluation.static.personal import compare_listeners, fit_listeners, sessions_of
+from affetto.evaluation.static.protocols import gather, split
+from affetto.evaluation.static.runs import Run, StaticRuns
+from affetto.evaluation.static.settings import StaticSettings
 from affetto.features.tables import FeatureTables
-from affetto.models.regressor import Regressor
 from affetto.models.static import StaticModel
 from affetto.models.training import train
 from affetto.models.tuning import fingerprint
@@ -28,45 +28,12 @@ from affetto.options import build
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Run:
-    """One feature set and model under one protocol.
-
-    predictions: `track, group, fold, target, truth, prediction, low, high`.
-    regressor: trained on all the protocol's tracks.
-    importance: per family and target, the R² that is lost when that family is shuffled.
-    listeners: how much each listener trait improves the prediction of single responses.
-    """
-
-    protocol: str
-    features: str
-    model: str
-    fingerprint: str
-    predictions: pd.DataFrame
-    trials: pd.DataFrame
-    regressor: Regressor
-    default: bool = False
-    importance: pd.DataFrame | None = None
-    listeners: pd.DataFrame | None = None
-
-    @property
-    def identity(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("protocol", "features", "model", "default")}
-
-
-@dataclass(frozen=True)
-class StaticRuns:
-    FORMAT_VERSION: ClassVar[int] = 1
-
-    runs: list[Run] = field(default_factory=list)
-
-
 def run_experiments(
     corpus: Corpus,
     labels: Labels,
     tables: FeatureTables,
     settings: StaticSettings,
-    entries: Mapping[str, Mapping[str, Any]],
+    entries: Entries,
     *,
     seed: int,
     jobs: int,
@@ -101,19 +68,14 @@ def run_experiments(
                 studies=studies,
             )
             fitted = cross_validate(trainer, examples, folds, jobs=jobs, title=name)
-            about: dict[str, Any] = {
-                "corpus": corpus.name,
-                "credit": corpus.credit,
-                "caveat": corpus.caveat,
-            }
             versions = {part: tables.versions.get(part) for part in features.split("+")}
-            about |= {"features": features, "versions": versions, "model": name}
+            about = provenance(corpus) | {"features": features, "versions": versions, "model": name}
             run = Run(
                 protocol,
                 features,
                 name,
-                fingerprint(examples.features, examples.labels, folds),
                 fitted.predictions(),
+                fingerprint(examples.features, examples.labels, folds),
                 fitted.trials,
                 replace(fitted.final, about=fitted.final.about | about),
             )

@@ -1,6 +1,5 @@
-"""Training and scoring the model of `affetto analyze`, across corpora."""
+"""Training the model of `affetto analyze`, across corpora."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,39 +8,24 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from affetto.analysis.model import GEMS, EmotionModel, load_model
-from affetto.analysis.result import QUADRANTS
+from affetto.analysis.release.settings import ReleaseSettings
 from affetto.errors import DataError
-from affetto.evaluation.common_scale import RatedCorpus, ScaleMap, corpus_of, pool
-from affetto.evaluation.cross_validation import cross_validate, predict_table
-from affetto.evaluation.personal import fit_listeners, sessions_of
-from affetto.evaluation.protocols import BASELINE, MIN_TRACKS
 from affetto.evaluation.splits import assign_folds
-from affetto.evaluation.static import score
+from affetto.evaluation.static.cross_validation import cross_validate, predict_table
+from affetto.evaluation.static.personal import fit_listeners, sessions_of
+from affetto.evaluation.static.settings import BASELINE
 from affetto.features.cues import Cues
-from affetto.models.examples import Examples
+from affetto.models.common_scale import RatedCorpus, corpus_of, pool
+from affetto.models.examples import MIN_TRACKS, Examples
 from affetto.models.regressor import Regressor
 from affetto.models.static import Mean, StaticModel
 from affetto.models.training import train
 from affetto.models.tuning import fingerprint
-from affetto.options import Options
 from affetto.segmentation.segmenter import Segmenter
 
-logger = logging.getLogger(__name__)
-
 _UNIT = np.array([[-1.0, -1.0], [1.0, 1.0]])
-
-
-class ReleaseSettings(Options):
-    """See conf/base/parameters_release.yml."""
-
-    corpora: dict[str, ScaleMap | None]
-    model: str
-    exclude: list[str]
-    folds: int = Field(ge=2)
-    trials: int = Field(ge=1)
 
 
 @dataclass(frozen=True)
@@ -143,26 +127,3 @@ def _for_serving(regressor: Regressor) -> Regressor:
     """Single precision halves the file, and the time to predict."""
     about = regressor.about | {"versions": {"cues": Cues.version}}
     return replace(regressor, support=regressor.support.astype(np.float32), about=about)
-
-
-def score_release(predictions: pd.DataFrame, *, model: str, seed: int) -> pd.DataFrame:
-    """Rows of `scores.csv`, with the protocols `pooled_<corpus>` and `cross_corpus_<corpus>`."""
-    keys = [predictions["protocol"] + "_" + corpus_of(predictions["track"]), "model"]
-    scores = pd.concat(
-        score(rows, seed=seed).assign(task="static", protocol=protocol, features="cues", model=name)
-        for (protocol, name), rows in predictions.groupby(keys, sort=False)
-    )
-    first = scores["protocol"] == scores["protocol"].iloc[0]
-    return scores.assign(default=first & (scores["model"] == model)).reset_index(drop=True)
-
-
-def quadrant_shares(predictions: pd.DataFrame, *, model: str) -> pd.DataFrame:
-    """Per corpus and genre, the share of held-out tracks that is put in each quadrant."""
-    rows = predictions[(predictions["protocol"] == "pooled") & (predictions["model"] == model)]
-    signs = rows.pivot(index="track", columns="target", values=["prediction", "truth"]) >= 0
-    found = [QUADRANTS[tuple(pair)] for pair in signs["prediction"][["valence", "arousal"]].values]
-    shares = pd.get_dummies(pd.Categorical(found, list(QUADRANTS.values()))).set_axis(signs.index)
-    shares["same_as_label"] = (signs["prediction"] == signs["truth"]).all(axis=1)
-    genres = rows.groupby("track")["genre"].first().fillna("")
-    by = shares.groupby([pd.Series(corpus_of(signs.index), signs.index, name="corpus"), genres])
-    return by.mean().assign(tracks=by.size()).reset_index()

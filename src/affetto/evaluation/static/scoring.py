@@ -2,10 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from scipy.stats import wilcoxon
 
 from affetto.evaluation import metrics
 from affetto.evaluation.scores import bootstrap_weights, with_interval
+from affetto.evaluation.significance import p_of_gain
 
 MEAN = "mean"
 """The target under which a metric's mean over all targets is listed."""
@@ -53,8 +53,7 @@ def score(predictions: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
 def p_values_against(predictions: pd.DataFrame, baseline: pd.DataFrame) -> pd.Series:
     """Per target, and for the distance: one-sided Wilcoxon p that the errors are the smaller."""
     ours, theirs = (_absolute_errors(run) for run in (predictions, baseline))
-    gains = (theirs - ours).dropna()
-    return gains.apply(lambda g: wilcoxon(g, alternative="greater").pvalue if g.any() else 1.0)
+    return (theirs - ours).dropna().apply(p_of_gain)
 
 
 def _absolute_errors(predictions: pd.DataFrame) -> pd.DataFrame:

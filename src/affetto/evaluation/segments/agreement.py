@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from affetto.annotations.agreement import fleiss_kappa, oneway_icc
-from affetto.evaluation.boundaries import (
+from affetto.evaluation.segments.scoring import (
     METRICS,
     align,
     boundaries_of,

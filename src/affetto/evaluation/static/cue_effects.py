@@ -7,6 +7,8 @@ import pandas as pd
 import statsmodels.api as sm
 from scipy.stats import false_discovery_control, spearmanr, zscore
 
+from affetto.annotations.labels import Labels
+from affetto.corpora.corpus import Corpus
 from affetto.features.cues.perceptual import PERCEPTUAL
 from affetto.features.tables import TABLE, FeatureTables
 
@@ -15,7 +17,17 @@ _MOST_RATED_CUES = 15
 _FEWEST_TRACKS = 10
 
 
-def cue_tables(tables: FeatureTables, own: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
+def relate_cues(corpus: Corpus, labels: Labels, tables: FeatureTables) -> pd.DataFrame:
+    """`cue_effects` on the kept tracks, for each `source` of cues that the corpus has."""
+    if labels.static is None:
+        return pd.DataFrame()
+    kept = labels.static.drop(labels.static_dropped)
+    cues = _cue_tables(tables, corpus.features)
+    effects = [cue_effects(table, kept).assign(source=name) for name, table in cues.items()]
+    return pd.concat(effects, ignore_index=True) if effects else pd.DataFrame()
+
+
+def _cue_tables(tables: FeatureTables, own: pd.DataFrame | None) -> dict[str, pd.DataFrame]:
     """The automatic estimates, and the corpus's `own` table if it is a short list of cues."""
     found = {}
     if len(tables.clips.get("cues", ())):

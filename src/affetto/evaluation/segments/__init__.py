@@ -1,0 +1,1 @@
+"""The experiments on boundaries (thesis chapters 5 and 6)."""

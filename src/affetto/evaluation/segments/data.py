@@ -1,0 +1,74 @@
+"""Joining frames to annotated boundaries."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from affetto.corpora.corpus import Corpus
+from affetto.errors import SettingsError
+from affetto.evaluation.segments.agreement import emotional
+from affetto.evaluation.segments.scoring import CONSENSUS, references
+from affetto.evaluation.segments.settings import SegmentSettings
+from affetto.features.tables import FeatureTables
+from affetto.features.timeline import Timeline
+from affetto.segmentation.detector import Detector, Example
+from affetto.segmentation.frames import FRAMES
+
+
+def reference_boundaries(
+    segments: pd.DataFrame, settings: SegmentSettings
+) -> dict[str, dict[str, np.ndarray]]:
+    """Each reference's boundaries by track. The main one is first; structural raters follow."""
+    raters = sorted(set(segments["rater"]))
+    for key, names in [
+        ("reference", {settings.reference} - {CONSENSUS}),
+        ("structural_raters", set(settings.structural_raters)),
+    ]:
+        if unknown := names - set(raters):
+            raise SettingsError(
+                f"segments.{key}: there is no rater {min(unknown)!r}; there are {', '.join(raters)}"
+            )
+    agreeing = emotional(segments, settings.structural_raters)
+    return {
+        name: references(agreeing if name == CONSENSUS else segments, name)
+        for name in (settings.reference, *settings.structural_raters)
+    }
+
+
+def usable_tracks(
+    corpus: Corpus,
+    tables: FeatureTables,
+    detectors: Mapping[str, Detector],
+    targets: Mapping[str, Mapping[str, np.ndarray]],
+    settings: SegmentSettings,
+) -> pd.DataFrame:
+    """The tracks that every detector can read. Each is learnt from the first reference it has."""
+    truths = {
+        track: times for own in reversed(list(targets.values())) for track, times in own.items()
+    }
+    sets = dict.fromkeys([FRAMES, *(detector.features for detector in detectors.values())])
+    usable = tables.table("+".join(sets)).index.intersection(list(truths)).sort_values()
+    tracks = corpus.tracks.set_index("track").loc[usable, ["group"]].rename_axis("track")
+    return tracks.assign(
+        duration_s=tables.clips[FRAMES].get("frames.duration_s"),
+        truth=pd.Series(truths, dtype=object),
+    ).loc[usable]
+
+
+def examples_for(
+    detector: Detector, tracks: pd.DataFrame, tables: FeatureTables
+) -> dict[str, Example]:
+    return {
+        track: Example(
+            detector.prepare(timeline), *tracks.loc[track, ["truth", "duration_s", "group"]]
+        )
+        for track, timeline in tables.timelines(detector.features)
+        if track in tracks.index
+    }
+
+
+def one_timeline(tables: FeatureTables, name: str, track: str) -> Timeline:
+    only = replace(tables, files=tables.files[tables.files["track"] == track])
+    return next(only.timelines(name))[1]

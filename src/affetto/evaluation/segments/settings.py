@@ -1,0 +1,46 @@
+"""The segments task's settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from affetto.corpora.corpus import Corpus
+from affetto.errors import SettingsError
+from affetto.evaluation.runs import Entries
+from affetto.options import Options, build
+from affetto.segmentation.detector import Detector
+from affetto.segmentation.emotion_training import emotion_scales
+from affetto.segmentation.frames import FRAMES
+
+BASELINE = "random_boundaries"
+
+
+class SegmentSettings(Options):
+    """See conf/base/parameters_segments.yml."""
+
+    model: str
+    compare_models: list[str]
+    extra_features: list[str]
+    folds: int = Field(ge=2)
+    reference: str
+    structural_raters: list[str]
+    min_change: float = Field(ge=0, le=2)
+    emotion_model: str
+    emotion_corpora: list[str]
+    emotion_trials: int = Field(ge=1)
+    export: list[Literal["txt", "lab", "svl", "jams"]]
+
+    def wanted_features(self, corpus: Corpus) -> list[str]:
+        if corpus.segments is None or corpus.tracks["audio"].isna().all():
+            return []
+        filters = self.emotion_corpora or emotion_scales(corpus.scales)
+        return [FRAMES, *self.extra_features, *(["cues"] if filters else [])]
+
+    def detectors(self, models: Entries) -> dict[str, Detector]:
+        """The headline detector, those that it is compared with, and the baseline."""
+        names = [self.model, *self.compare_models, BASELINE]
+        detectors = {name: build(models, name, Detector, key="models") for name in names}
+        for name, detector in detectors.items():
+            if detector.features not in (FRAMES, *self.extra_features):
+                raise SettingsError(f"{name} needs {detector.features} in segments.extra_features")
+        return detectors

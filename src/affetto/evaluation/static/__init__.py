@@ -1,0 +1,1 @@
+"""The experiments on values per clip (thesis chapter 3)."""
