@@ -1,10 +1,14 @@
 """Folds that keep each group (an artist, a film, copies of one recording) together."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from affetto.errors import DataError
+
+if TYPE_CHECKING:  # `affetto analyze` imports this module, and must start quickly.
+    import pandas as pd
 
 NEVER_TESTED = -1
 """The fold of the tracks that a given split only trains on."""
@@ -27,7 +31,7 @@ def assign_folds(groups: ArrayLike, folds: int, *, seed: int) -> np.ndarray:
     return fold_of_group[members]
 
 
-def copies_of(tracks: pd.DataFrame, tested: np.ndarray) -> np.ndarray:
+def copies_of(tracks: "pd.DataFrame", tested: np.ndarray) -> np.ndarray:
     """Whether each track is the same `recording` as a tested one. Given splits ignore that."""
     recordings = tracks.reindex(columns=["recording"])["recording"]
     return recordings.isin(recordings[tested].dropna()).to_numpy()
