@@ -17,6 +17,7 @@ from splicing import emotional_joints, playlists, splice
 from affetto.audio.decode import Samples, load
 from affetto.bundles import load_bundle
 from affetto.corpora.readers import read_corpus
+from affetto.emotions import SCALES
 from affetto.evaluation.scores import bootstrap_weights, with_interval
 from affetto.evaluation.segments.scoring import score_track
 from affetto.evaluation.splits import assign_folds
@@ -26,7 +27,7 @@ from affetto.features.cues.scales import RATE
 from affetto.features.tables import extract_tables
 from affetto.models.kernel_ridge import KernelRidge
 from affetto.segmentation.detector import inner
-from affetto.segmentation.emotion import MIN_CHANGE, SCALES, changes, emotion_in, segments_between
+from affetto.segmentation.emotion import MIN_CHANGE, changes, emotion_in, segments_between
 from affetto.segmentation.emotion_training import rated_clips, train_emotion
 from affetto.segmentation.frames import SegmentFrames
 from affetto.segmentation.segmenter import Segmenter

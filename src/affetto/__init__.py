@@ -39,8 +39,9 @@ def analyze(
     from pathlib import Path
 
     from affetto.analysis.analyzer import analyze_source
-    from affetto.analysis.loading import check_min_change, find_model
+    from affetto.analysis.loading import find_model
     from affetto.audio.arrays import as_samples
+    from affetto.segmentation.emotion import check_min_change
 
     check_min_change(min_change)
     if model is None or isinstance(model, str | os.PathLike):

@@ -1,14 +1,19 @@
 """One file for a dataclass of tables, arrays and plain values. It holds no pickle.
 
-A bundle is a zip: `manifest.json` has the format version and the plain fields, and each
-DataFrame or array, at any depth, is a Parquet or NPY member.
-The dataclass declares `FORMAT_VERSION`.
+A bundle is a zip: `manifest.json` has the dataclass's name, its `FORMAT_VERSION` and the plain
+fields, and each DataFrame or array, at any depth, is a Parquet or NPY member.
+
+The names of the class and of its fields are therefore the format, and its module is not. A new
+field with a default leaves old files readable. Any other change needs a new version, which
+tests/formats enforces with files of each version.
 """
 
 import io
 import json
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -20,6 +25,8 @@ from affetto.errors import DataError
 from affetto.files import replacing
 
 T = TypeVar("T")
+
+_MANIFEST = "manifest.json"
 
 
 def save_bundle(bundle: Any, path: Path) -> None:
@@ -38,8 +45,14 @@ def save_bundle(bundle: Any, path: Path) -> None:
             return {"$member": name}
 
         fields = to_jsonable_python(bundle, fallback=store)
-        manifest = {"format_version": bundle.FORMAT_VERSION, "fields": fields}
-        archive.writestr("manifest.json", json.dumps(manifest))
+        header = {"kind": type(bundle).__name__, "format_version": bundle.FORMAT_VERSION}
+        archive.writestr(_MANIFEST, json.dumps(header | {"fields": fields}))
+
+
+def kind_of(path: Path) -> str:
+    """The name of the dataclass that a bundle holds."""
+    with _opened(path) as archive:
+        return str(json.loads(archive.read(_MANIFEST))["kind"])
 
 
 def load_bundle(kind: type[T], path: Path) -> T:
@@ -47,25 +60,36 @@ def load_bundle(kind: type[T], path: Path) -> T:
     supported = vars(kind)["FORMAT_VERSION"]
     # Pydantic takes a config for a dataclass only when it sits inside another type.
     boxed: Any = tuple.__class_getitem__(kind)
-    adapter = TypeAdapter(boxed, config=ConfigDict(arbitrary_types_allowed=True))
-    try:
-        with zipfile.ZipFile(path) as archive:
+    adapter = TypeAdapter(boxed, config=ConfigDict(arbitrary_types_allowed=True, extra="forbid"))
+    with _opened(path) as archive:
 
-            def fetch(value: dict[str, Any]) -> Any:
-                if "$member" not in value:
-                    return value
-                read = _read_table if value["$member"].endswith(".parquet") else np.load
-                return read(io.BytesIO(archive.read(value["$member"])))
+        def fetch(value: dict[str, Any]) -> Any:
+            if "$member" not in value:
+                return value
+            read = _read_table if value["$member"].endswith(".parquet") else np.load
+            return read(io.BytesIO(archive.read(value["$member"])))
 
-            manifest = json.loads(archive.read("manifest.json"), object_hook=fetch)
-        if manifest["format_version"] != supported:
+        manifest = archive.read(_MANIFEST)
+        header = json.loads(manifest)
+        if header["kind"] != kind.__name__:
+            raise DataError(f"{path} is of the kind {header['kind']}, not {kind.__name__}")
+        if header["format_version"] != supported:
             raise DataError(
-                f"{path} has format version {manifest['format_version']}; "
+                f"{path} has format version {header['format_version']}; "
                 f"this release of Affetto reads version {supported}"
             )
-        return adapter.validate_python([manifest["fields"]])[0]
+        return adapter.validate_python([json.loads(manifest, object_hook=fetch)["fields"]])[0]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield archive
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, ValueError):
-        raise DataError(f"{path} is damaged, or does not hold a {kind.__name__}") from None
+        raise DataError(
+            f"{path} is damaged, or was not saved by this or an earlier release of Affetto"
+        ) from None
 
 
 def _read_table(file: io.BytesIO) -> Any:

@@ -45,7 +45,7 @@ def test_a_model_by_file_or_by_mlflow_uri(tmp_path, monkeypatch, request):
     run = client.create_run(experiment).info
     mlflow.pyfunc.save_model(
         "logged",
-        loader_module="affetto.analysis.model",
+        loader_module="affetto.serving",
         data_path=str(own),
         pip_requirements=["mlflow"],
     )

@@ -10,7 +10,7 @@ from affetto.corpora.corpus import Corpus
 from affetto.errors import DataError, SettingsError
 from affetto.models.static import Linear
 from affetto.segmentation.emotion import Segment, changes, segments_between
-from affetto.segmentation.emotion_training import rated_clips, read_rated_clips, train_emotion
+from affetto.segmentation.emotion_training import rated_clips, train_emotion, with_borrowed
 from affetto.segmentation.export import write_segments
 from affetto.segmentation.formats import read_segments
 
@@ -84,7 +84,7 @@ def test_corpora_on_different_scales_train_one_model():
 
 def test_a_corpus_that_has_not_run_is_named(tmp_path):
     with pytest.raises(DataError, match="kedro run --pipeline soundtracks"):
-        read_rated_clips(tmp_path, ["soundtracks"])
+        with_borrowed("own", pd.DataFrame(), ["soundtracks"], tmp_path)
 
 
 @pytest.mark.parametrize("suffix", ["txt", "lab", "svl", "jams"])

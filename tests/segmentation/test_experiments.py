@@ -15,7 +15,7 @@ from affetto.evaluation.segments.runs import SegmentRuns
 from affetto.evaluation.segments.settings import SegmentSettings
 from affetto.features.tables import extract_tables
 from affetto.pipelines.tasks import segments as task
-from affetto.segmentation.emotion_training import rated_clips
+from affetto.segmentation.emotion_training import rated_clips, with_borrowed
 from affetto.segmentation.formats import read_segments
 
 CONF = yaml.safe_load((Path(__file__).parents[2] / "conf/base/parameters_segments.yml").read_text())
@@ -84,6 +84,18 @@ def test_labels_of_the_test_fold_do_not_reach_its_segments(demo, trained):
     before, after = (it.segments[it.segments.track.isin(tested.track)] for it in (runs, again))
     pd.testing.assert_frame_equal(before.reset_index(drop=True), after.reset_index(drop=True))
     assert not runs.segments.equals(again.segments)
+
+
+def test_borrowed_copies_of_tested_recordings_do_not_reach_the_filter(demo, trained, tmp_path):
+    (corpus, tables, clips), (runs, _) = demo, trained
+    tested = runs.found.query("fold == 0").track
+    copies = clips.assign(group="elsewhere " + clips.group)
+    copies.loc[copies.index.isin(tested), "valence"] *= -1
+    copies.to_parquet(tmp_path / "lender.parquet", index=False)
+    assert len(with_borrowed("demo", clips, ["demo", "lender"], tmp_path)) == len(clips)
+    again, _ = run(corpus, tables, with_borrowed("demo", pd.DataFrame(), ["lender"], tmp_path))
+    before, after = (it.segments[it.segments.track.isin(tested)] for it in (runs, again))
+    pd.testing.assert_frame_equal(before.reset_index(drop=True), after.reset_index(drop=True))
 
 
 def test_too_few_groups_train_nothing_and_say_so(demo, caplog):

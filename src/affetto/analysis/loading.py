@@ -54,9 +54,3 @@ def _download(uri: str, folder: str) -> Path:
         return Path(mlflow.artifacts.download_artifacts(uri, dst_path=folder))
     except (mlflow.MlflowException, OSError) as error:
         raise SettingsError(f"MLflow cannot fetch {uri}: {error}") from None
-
-
-def check_min_change(min_change: float | None) -> None:
-    """Refuse a negative or undefined threshold."""
-    if min_change is not None and not min_change >= 0:
-        raise SettingsError(f"min_change must be 0 or more; got {min_change}")

@@ -1,26 +1,20 @@
 """The model behind `affetto analyze`, and its saved format."""
 
 import hashlib
-import json
-import zipfile
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
-from affetto.bundles import load_bundle
+from affetto.bundles import kind_of, load_bundle
+from affetto.emotions import GEMS, SCALES, emotion_scales, to_unit_scale
 from affetto.errors import DataError
 from affetto.features.cues import Cues
 from affetto.models.regressor import Regressor
-from affetto.segmentation.emotion import SCALES, to_unit_scale
 from affetto.segmentation.segmenter import Segmenter
 
 SHIPPED = Path(__file__).with_name("model.zip")
-GEMS = (
-    *("amazement", "solemnity", "tenderness", "nostalgia", "calmness"),
-    *("power", "joyful_activation", "tension", "sadness"),
-)
 # Raise this when the same model would give a recording another result.
 _ANALYZER_VERSION = 1
 
@@ -38,14 +32,6 @@ class EmotionModel:
     fingerprint: str = ""
     """Set on loading: it changes with the file and with the code that applies it."""
 
-    def predict(self, model_input: Any) -> list[dict[str, Any]]:
-        """MLflow's call: the analysis of each file in the column `path`."""
-        from dataclasses import asdict
-
-        from affetto.analysis.analyzer import analyze_source
-
-        return [asdict(analyze_source(Path(path), self)) for path in model_input["path"]]
-
 
 def load_model(path: Path | None = None) -> EmotionModel:
     """The shipped model, another from the release pipeline, or a corpus's own static model.
@@ -55,7 +41,7 @@ def load_model(path: Path | None = None) -> EmotionModel:
     file = path or SHIPPED
     if not file.is_file():
         raise DataError(f"there is no model at {file}")
-    if _is_static(file):
+    if kind_of(file) == Regressor.__name__:
         model = _with_static(load_model(), load_bundle(Regressor, file), file)
     else:
         model = load_bundle(EmotionModel, file)
@@ -71,18 +57,9 @@ def load_model(path: Path | None = None) -> EmotionModel:
     return replace(model, fingerprint=digest.hexdigest()[:16])
 
 
-def _is_static(file: Path) -> bool:
-    try:
-        with zipfile.ZipFile(file) as archive:
-            return "scaler" in json.loads(archive.read("manifest.json"))["fields"]
-    except (zipfile.BadZipFile, KeyError):
-        return False  # Loading it gives the error.
-
-
 def _with_static(shipped: EmotionModel, own: Regressor, file: Path) -> EmotionModel:
-    scales = ["valence", "arousal" if "arousal" in own.targets else "energy"]
     model = shipped
-    if set(scales) <= set(own.targets):
+    if scales := emotion_scales(own.targets):
         model = replace(model, emotion=_on_unit_scale(own.select(scales)))
     if set(GEMS) <= set(own.targets):
         model = replace(model, gems=own.select(list(GEMS)))
@@ -107,7 +84,3 @@ def _on_unit_scale(own: Regressor) -> Regressor:
         bounds=to_unit_scale(own.bounds, own.bounds),
         intervals=replace(own.intervals, error_line=error_line),
     )
-
-
-def _load_pyfunc(path: str) -> EmotionModel:
-    return load_model(Path(path))

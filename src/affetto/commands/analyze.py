@@ -84,8 +84,9 @@ def analyze(
     from affetto.analysis import outputs
     from affetto.analysis.batch import Batch
     from affetto.analysis.finding import find_audio
-    from affetto.analysis.loading import check_min_change, find_model
+    from affetto.analysis.loading import find_model
     from affetto.analysis.store import open_store
+    from affetto.segmentation.emotion import check_min_change
 
     format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "", Format.table)
     if format is Format.parquet and output is None:

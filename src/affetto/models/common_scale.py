@@ -1,16 +1,15 @@
 """Several corpora as one set of examples, with valence and arousal on one scale."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from fnmatch import fnmatch
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
+from affetto.emotions import SCALES, emotion_scales, to_unit_scale
 from affetto.errors import SettingsError
-from affetto.models.examples import Examples, weights_from_errors
+from affetto.models.examples import Examples
 from affetto.options import Options
 
 
@@ -19,6 +18,15 @@ class ScaleMap(Options):
 
     valence: dict[str, float]
     arousal: dict[str, float]
+
+    @classmethod
+    def linear(cls, scales: Mapping[str, tuple[float, float]]) -> Self:
+        """Puts the ends of a corpus's own valence and arousal at -1 and 1."""
+        weights = {}
+        for axis, name in zip(SCALES, emotion_scales(scales), strict=True):
+            zero, one = to_unit_scale(np.array([0.0, 1.0]), np.array(scales[name]))
+            weights[axis] = {name: one - zero, "constant": zero}
+        return cls(**weights)
 
     def apply(self, labels: pd.DataFrame, *, key: str) -> pd.DataFrame:
         weights = pd.DataFrame(self.model_dump()).fillna(0)
@@ -30,53 +38,34 @@ class ScaleMap(Options):
         return (terms[weights.index].dropna() @ weights).clip(-1, 1)
 
 
-@dataclass(frozen=True)
-class RatedCorpus:
-    """A corpus with its cleaned labels, and the features of the tracks that have audio."""
-
-    corpus: Corpus
-    labels: Labels
-    features: pd.DataFrame
-
-    def examples(self, *, exclude: list[str]) -> Examples:
-        """The kept tracks, without the features that match `exclude`."""
-        assert self.labels.static is not None
-        labels = self.labels.static.drop(self.labels.static_dropped).dropna()
-        labels = labels.loc[labels.index.intersection(self.features.index)]
-        errors = self.labels.static_error
-        weights = np.ones(len(labels))
-        if errors is not None:
-            weights = weights_from_errors(labels, errors.loc[labels.index])
-        names = [name for name in self.features if not any(fnmatch(name, e) for e in exclude)]
-        features = self.features.loc[labels.index, names].add_prefix("cues/")
-        groups = self.corpus.tracks.set_index("track").loc[labels.index, "group"].to_numpy(str)
-        return Examples(features, labels, groups, weights)
+def clip_table(corpus: Corpus, labels: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
+    """By track: `group`, `recording`, the `labels` on the common scale, and `set/name` features."""
+    tracks = corpus.tracks.set_index("track").reindex(columns=["group", "recording"])
+    return pd.concat([tracks, labels, features], axis=1, join="inner")
 
 
-def pool(
-    rated: Mapping[str, RatedCorpus], maps: Mapping[str, ScaleMap], *, exclude: list[str]
-) -> Examples:
-    """All corpora, indexed by `<corpus>/<track>`. A recording that an earlier one has is left out.
+def pool(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Each corpus's `clip_table`, by `<corpus>/<track>`, without recordings of earlier corpora.
 
     An artist who is in two corpora stays one group.
     """
-    tables, heard = [], set[str]()
-    for name, one in rated.items():
-        own = one.examples(exclude=exclude)
-        recordings = one.corpus.tracks.set_index("track").loc[own.labels.index, "recording"]
-        labels = maps[name].apply(own.labels, key=f"release.corpora.{name}")
-        table = pd.concat(
-            [labels.assign(group=own.groups, weight=own.weights), own.features], axis=1
-        )
-        tables.append(table[~recordings.isin(heard)].add_prefix(f"{name}/", axis=0))
-        heard.update(recordings)
-    joined = pd.concat(tables).rename_axis("track")
-    return Examples(
-        joined.iloc[:, 4:],
-        joined.iloc[:, :2],
-        joined["group"].to_numpy(str),
-        joined["weight"].to_numpy(),
-    )
+    kept, heard = [], set[str]()
+    for name, table in tables.items():
+        kept.append(table[~table["recording"].isin(heard)].add_prefix(f"{name}/", axis=0))
+        heard.update(table["recording"].dropna())
+    return pd.concat(kept).rename_axis("track")
+
+
+def apart_from(clips: pd.DataFrame, tested: pd.DataFrame) -> pd.DataFrame:
+    """The clips that share neither a `group` nor a `recording` with a tested track."""
+    copies = clips["recording"].isin(tested["recording"].dropna())
+    return clips[~copies & ~clips["group"].isin(tested["group"])]
+
+
+def as_examples(clips: pd.DataFrame) -> Examples:
+    """Clips count alike, unless they have a `weight`."""
+    weights = clips["weight"].to_numpy() if "weight" in clips else np.ones(len(clips))
+    return Examples(clips.filter(like="/"), clips[SCALES], clips["group"].to_numpy(str), weights)
 
 
 def corpus_of(tracks: pd.Index | pd.Series) -> np.ndarray:

@@ -56,13 +56,11 @@ class Layer:
 
     weights: np.ndarray
     bias: np.ndarray
-    activation: Literal["identity", "relu", "tanh"] = "identity"
+    activation: Literal["identity", "tanh"] = "identity"
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         summed = values @ self.weights + self.bias
-        if self.activation == "identity":
-            return summed
-        return np.tanh(summed) if self.activation == "tanh" else np.maximum(summed, 0)
+        return np.tanh(summed) if self.activation == "tanh" else summed
 
 
 @dataclass(frozen=True)
@@ -169,9 +167,8 @@ class Regressor:
             raise DataError("this model was not calibrated, so it has no intervals")
         error = Intervals.typical_error(self.intervals.error_line, predictions)
         low, high = (predictions + end * error for end in self.intervals.quantiles)
-        return self._bounded(np.minimum(low, predictions)), self._bounded(
-            np.maximum(high, predictions)
-        )
+        low, high = np.minimum(low, predictions), np.maximum(high, predictions)
+        return self._bounded(low), self._bounded(high)
 
     def select(self, targets: list[str]) -> "Regressor":
         """The same model for some of its targets."""

@@ -1,6 +1,6 @@
 """The release pipeline: one model for `affetto analyze`, from the real corpora that are present."""
 
-import logging
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,59 +8,33 @@ import pandas as pd
 from kedro.pipeline import Node, Pipeline
 
 from affetto.analysis.model import EmotionModel
-from affetto.analysis.release.scoring import quadrant_shares, score_release
+from affetto.analysis.release.corpora import RatedCorpus, read_rated
+from affetto.analysis.release.scoring import score_release
 from affetto.analysis.release.settings import ReleaseSettings
 from affetto.analysis.release.training import Release, train_release
-from affetto.annotations.cleaning import clean
-from affetto.corpora.corpus import Corpus
-from affetto.corpora.readers import is_present, read_corpus
-from affetto.errors import DataError, SettingsError
-from affetto.evaluation.scores import COLUMNS, score_table
+from affetto.evaluation.scores import COLUMNS
 from affetto.features.tables import extract_tables
-from affetto.models.common_scale import RatedCorpus
 from affetto.models.static import StaticModel
 from affetto.options import build, parse
 from affetto.pipelines import cleaning, ingestion
 from affetto.pipelines.tracking import log_experiment
-from affetto.reports.page import render
-from affetto.reports.sections import Section, Sections, table
+from affetto.reports.release import pooled_corpus, release_page
 from affetto.segmentation.segmenter import Segmenter
-
-logger = logging.getLogger(__name__)
 
 REGISTERED_NAME = "affetto"
 
 
 def gather(parameters: dict[str, Any], cache: Path) -> dict[str, RatedCorpus]:
     """Which corpora there are is known only now, so their first stages run within this node."""
-    rated = {}
-    for name, mapping in _settings(parameters["release"]).corpora.items():
-        if name not in parameters["corpora"]:
-            raise SettingsError(f"release.corpora.{name}: there is no such entry under corpora")
-        entry = parameters["corpora"][name]
-        reading = ingestion.Settings.model_validate(entry["ingestion"])
-        if reading.reader == "demo":
-            raise SettingsError(
-                f"release.corpora.{name}: a release is trained on real ratings only"
-            )
-        if mapping is None or not is_present(name, parameters["raw"], reading):
-            logger.info("%s is left out: it is switched off, or not in %s", name, parameters["raw"])
-            continue
-        corpus = read_corpus(name, parameters["raw"], reading)
-        tables = extract_tables(
-            corpus,
-            ["cues"],
-            parameters["feature_sets"],
-            cache=cache,
-            jobs=parameters["jobs"],
-            scheduler=parameters["scheduler"],
-        )
-        labels = clean(corpus, cleaning.Settings.model_validate(entry["cleaning"])).labels
-        if labels.static is not None and len(tables.clips["cues"]):
-            rated[name] = RatedCorpus(corpus, labels, tables.clips["cues"])
-    if not rated:
-        raise DataError(f"none of release.corpora is in {parameters['raw']} with its audio")
-    return rated
+    sources = {
+        name: (ingestion.Settings(**entry["ingestion"]), cleaning.Settings(**entry["cleaning"]))
+        for name, entry in parameters["corpora"].items()
+    }
+    workers = {key: parameters[key] for key in ("jobs", "scheduler")}
+    extract = partial(extract_tables, entries=parameters["feature_sets"], cache=cache, **workers)
+    return read_rated(
+        _settings(parameters["release"]), sources, raw=parameters["raw"], extract=extract
+    )
 
 
 def train(
@@ -86,26 +60,21 @@ def evaluate(
 ) -> tuple[pd.DataFrame, pd.DataFrame, str]:
     name, model = _settings(settings).model, release.model
     scores = score_release(release.predictions, model=name, seed=seed)[COLUMNS]
-    title = Corpus("release", pd.DataFrame(), credit=" ".join(model.about["credit"]))
-    ours = scores[scores["model"] == name]
+    corpus, ours = pooled_corpus(model), scores[scores["model"] == name]
     log_experiment(
-        title,
+        corpus,
         ours.assign(protocol="release", target=ours["target"] + "." + ours["protocol"]),
         fingerprint=release.fingerprint,
         params=model.emotion.about["params"] | model.about["tracks"],
         trials=release.trials,
         model=model,
-        loader="affetto.analysis.model",
         register_as=REGISTERED_NAME,
     )
-    blocks = [
-        table(
-            score_table(scores[scores["target"] != "mean"], ["protocol", "model", "target"]),
-            "pooled: folds by artist over all corpora. cross_corpus: trained on the others alone",
-        ),
-        table(quadrant_shares(release.predictions, model=name), "Quadrants of held-out tracks"),
-    ]
-    return scores, release.predictions, render(title, [Sections([Section("Scores", blocks)])])
+    return (
+        scores,
+        release.predictions,
+        release_page(corpus, scores, release.predictions, model=name),
+    )
 
 
 def _settings(settings: dict[str, Any]) -> ReleaseSettings:
@@ -118,13 +87,8 @@ PIPELINE = Pipeline(
         Node(
             train,
             [
-                *(
-                    "release.rated",
-                    "rwc_sections.model_segments",
-                    "params:release",
-                    "params:models",
-                ),
-                *("params:seed", "params:jobs", "release.studies"),
+                *("release.rated", "rwc_sections.model_segments", "params:release"),
+                *("params:models", "params:seed", "params:jobs", "release.studies"),
             ],
             ["release.training", "release.model"],
             name="train",

@@ -26,7 +26,7 @@ def log_experiment(
     figures: Mapping[str, go.Figure] | None = None,
     histories: Mapping[str, Sequence[float]] | None = None,
     model: Any = None,
-    loader: str = "affetto.models.serving",
+    loader: str = "affetto.serving",
     register_as: str | None = None,
 ) -> None:
     """Log the `scores` rows of one task, protocol, feature set and model.

@@ -1,7 +1,5 @@
 """The report's section on emotion over time."""
 
-import html
-
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
@@ -11,7 +9,7 @@ from affetto.evaluation.dynamic.runs import DynamicRuns, Run
 from affetto.evaluation.dynamic.scoring import METRICS
 from affetto.evaluation.dynamic.settings import DynamicSettings
 from affetto.evaluation.scores import score_table
-from affetto.reports.sections import Block, Section, figure, table, text
+from affetto.reports.sections import Block, Section, figure, plain, table, text
 
 TITLE = "Emotion over time"
 
@@ -79,8 +77,7 @@ def example_curves(run: Run, songs: pd.DataFrame, curves: pd.DataFrame) -> go.Fi
         places = {"Best": 0, "Median": len(ranked) // 2, "Worst": -1}
         panels += [(str(target), label, ranked.iloc[place]) for label, place in places.items()]
     titles = [
-        f"{label}: {html.escape(song['track'][:24])}, CCC {song['ccc']:.2f}"
-        for _, label, song in panels
+        f"{label}: {plain(song['track'][:24])}, CCC {song['ccc']:.2f}" for _, label, song in panels
     ]
     rows = len(panels) // 3
     plot = make_subplots(rows, 3, shared_yaxes=True, subplot_titles=titles)
@@ -92,7 +89,7 @@ def example_curves(run: Run, songs: pd.DataFrame, curves: pd.DataFrame) -> go.Fi
         for trace in _traces(points, points[f"{target}_sd"].fillna(0)):
             shown = index == 0 and trace.showlegend is None
             plot.add_trace(trace.update(legendgroup=trace.name, showlegend=shown), row, column)
-        plot.update_yaxes(title_text=html.escape(target), row=row, col=1)
+        plot.update_yaxes(title_text=plain(target), row=row, col=1)
     plot.update_xaxes(title_text="seconds", row=rows).update_annotations(font_size=13)
     return plot.update_layout(height=60 + 280 * rows, legend={"orientation": "h", "y": -0.15})
 

@@ -1,5 +1,6 @@
 """The parts of a report, as plain data that one stage can hand to the next."""
 
+import html
 import json
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
@@ -45,6 +46,11 @@ def table(rows: pd.DataFrame, caption: str = "") -> Block:
 def figure(plot: go.Figure, caption: str = "") -> Block:
     plot.update_layout(template="plotly_white", margin={"l": 60, "r": 20, "t": 40, "b": 50})
     return Block("figure", caption, json.loads(plot.to_json()))
+
+
+def plain(name: str) -> str:
+    """A user's text as a label of a figure, in which Plotly would read tags and links."""
+    return html.escape(name, quote=False)
 
 
 def _cell(value: Any) -> str:

@@ -13,7 +13,7 @@ from affetto.evaluation.segments.scoring import track_scores
 from affetto.features.cues.scales import MEL_CENTRES_HZ
 from affetto.features.tables import FeatureTables
 from affetto.features.timeline import Timeline
-from affetto.reports.sections import Section, figure, table, text
+from affetto.reports.sections import Section, figure, plain, table, text
 from affetto.segmentation.frames import FRAMES
 
 _COLUMNS = 600
@@ -62,7 +62,7 @@ def track_figure(runs: SegmentRuns, track: str, frames: Timeline) -> go.Figure:
         height = (row.curve - row.curve.min()) / max(np.ptp(row.curve), 1e-9)
         points = {"x": row.curve_times_s.astype("f4"), "y": height.astype("f4")}
         plot.add_scatter(**points, name=row.model, line_width=1, row=2, col=1)
-    marks = [(f"reference: {row.target}", row.truth, "black") for row in truths.itertuples()]
+    marks = [(f"reference: {plain(row.target)}", row.truth, "black") for row in truths.itertuples()]
     marks += [(row.model, row.prediction, "crimson") for row in found.itertuples()]
     for name, times_s, colour in reversed(marks):
         marker = {"symbol": "line-ns-open", "size": 12, "color": colour, "line_width": 2}

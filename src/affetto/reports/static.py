@@ -1,6 +1,5 @@
 """The static task's part of the report."""
 
-import html
 from typing import Any
 
 import pandas as pd
@@ -11,7 +10,7 @@ from affetto.evaluation.scores import score_table
 from affetto.evaluation.static.runs import Run
 from affetto.evaluation.static.scoring import MEAN, p_values_against
 from affetto.evaluation.static.settings import BASELINE
-from affetto.reports.sections import Section, figure, table, text
+from affetto.reports.sections import Section, figure, plain, table, text
 
 _PROTOCOLS = {
     "cleaned": "cross-validation on the tracks that cleaning kept",
@@ -86,7 +85,7 @@ def comparison(scores: pd.DataFrame) -> go.Figure:
     rows = scores[(scores["protocol"] == scores["protocol"].iloc[0]) & (scores["metric"] == "r")]
     rows = rows.assign(
         run=rows["model"] + " on " + rows["features"],
-        target=rows["target"].map(_plain),
+        target=rows["target"].map(plain),
         above=rows["ci_high"] - rows["value"],
         below=rows["value"] - rows["ci_low"],
     )
@@ -100,7 +99,7 @@ def comparison(scores: pd.DataFrame) -> go.Figure:
 def scatter(run: Run) -> go.Figure:
     """Predicted against rated values, a panel per target."""
     rows = run.predictions.assign(
-        **{name: run.predictions[name].map(_plain) for name in ("track", "group", "target")}
+        **{name: run.predictions[name].map(plain) for name in ("track", "group", "target")}
     )
     panel_rows = -(-rows["target"].nunique() // 3)
     panels = px.scatter(
@@ -125,7 +124,7 @@ def scatter(run: Run) -> go.Figure:
 
 
 def _heatmap(values: pd.DataFrame, **colours: Any) -> go.Figure:
-    named = values.rename(index=_plain, columns=_plain).rename_axis(index=None, columns=None)
+    named = values.rename(index=plain, columns=plain).rename_axis(index=None, columns=None)
     return px.imshow(named, text_auto=".2f", aspect="auto", **colours)
 
 
@@ -138,8 +137,3 @@ def _significance(runs: list[Run]) -> pd.DataFrame:
         if run.model != BASELINE
     ]
     return pd.DataFrame(rows)
-
-
-def _plain(name: str) -> str:
-    """Plotly reads tags and links in labels."""
-    return html.escape(name, quote=False)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from affetto.emotions import SCALES, to_unit_scale
 from affetto.errors import SettingsError
 from affetto.features.base import FeatureSet
 from affetto.features.timeline import STEP_S, Timeline
@@ -16,7 +17,6 @@ from affetto.models.regressor import Regressor
 Emotion = Callable[[np.ndarray], np.ndarray]
 """Gives valence and arousal, shaped (spans, 2), for (start_s, end_s) rows of one recording."""
 
-SCALES = ["valence", "arousal"]
 TRANSITION = "transition"
 """The label of a segment whose emotion is not stable."""
 CONTEXT_S = 8.0
@@ -55,11 +55,6 @@ def emotion_in(
     return emotion
 
 
-def to_unit_scale(values: np.ndarray, bounds: np.ndarray) -> np.ndarray:
-    """Map the ends of each scale, shaped (2, scales), to -1 and 1."""
-    return 2 * (values - bounds[0]) / (bounds[1] - bounds[0]) - 1
-
-
 def changes(boundaries_s: np.ndarray, duration_s: float, emotion: Emotion) -> np.ndarray:
     """How far valence and arousal move at each boundary, shaped (boundaries, 2).
 
@@ -74,6 +69,12 @@ def changes(boundaries_s: np.ndarray, duration_s: float, emotion: Emotion) -> np
     return np.abs(later - earlier)
 
 
+def check_min_change(min_change: float | None) -> None:
+    """Refuse a negative or undefined threshold."""
+    if min_change is not None and not min_change >= 0:
+        raise SettingsError(f"min_change must be 0 or more; got {min_change}")
+
+
 def segments_between(
     boundaries_s: np.ndarray,
     duration_s: float,
@@ -86,8 +87,7 @@ def segments_between(
 
     A boundary stays if valence or arousal changes by `min_change`. Without `emotion`, all stay.
     """
-    if not min_change >= 0:
-        raise SettingsError(f"min_change must be 0 or more; got {min_change}")
+    check_min_change(min_change)
     if emotion is not None:
         moved = changes(boundaries_s, duration_s, emotion)
         kept = moved.max(axis=1) >= min_change

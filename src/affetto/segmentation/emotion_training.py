@@ -1,59 +1,51 @@
-"""The filter's model: valence and arousal from several corpora, brought to one scale."""
+"""The filter's model: valence and arousal from the rated clips of one or more corpora."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from affetto.corpora.corpus import Corpus
+from affetto.emotions import BOUNDS
 from affetto.errors import DataError
 from affetto.features.cues import Cues
-from affetto.models.examples import MIN_TRACKS, Examples
+from affetto.models.common_scale import ScaleMap, as_examples, clip_table, pool
+from affetto.models.examples import MIN_TRACKS
 from affetto.models.regressor import Regressor
 from affetto.models.static import StaticModel
 from affetto.models.training import train
-from affetto.segmentation.emotion import SCALES, to_unit_scale
-
-
-def emotion_scales(scales: Mapping[str, tuple[float, float]]) -> list[str]:
-    """A corpus's names for valence and arousal, which some call energy. Empty without both."""
-    names = ["valence", "arousal" if "arousal" in scales else "energy"]
-    return names if all(name in scales for name in names) else []
 
 
 def rated_clips(corpus: Corpus, labels: pd.DataFrame, cues: pd.DataFrame) -> pd.DataFrame:
-    """Per clip: `group`, the cues' `version`, valence and arousal from -1 to 1, and cues."""
-    names = emotion_scales(corpus.scales)
-    bounds = np.array([corpus.scales[name] for name in names]).T
-    ratings = to_unit_scale(labels[names].dropna(), bounds)
-    clips = pd.DataFrame(ratings).set_axis(SCALES, axis=1).assign(version=Cues.version)
-    groups = corpus.tracks.set_index("track")["group"]
-    return pd.concat([groups, clips, cues], axis=1, join="inner")
+    """The `clip_table` of a corpus that is rated on valence and arousal, with the cues' version."""
+    ratings = ScaleMap.linear(corpus.scales).apply(labels, key=corpus.name)
+    return clip_table(corpus, ratings.assign(version=Cues.version), cues)
 
 
-def read_rated_clips(folder: Path, corpora: Sequence[str]) -> list[pd.DataFrame]:
-    """The tables that the training stages of other corpora have left in `folder`."""
-    tables = []
-    for name in corpora:
-        path = folder / f"{name}.parquet"
-        table = pd.read_parquet(path) if path.is_file() else None
-        if table is None or (table["version"] != Cues.version).any():
-            raise DataError(
-                f"segments.emotion_corpora: {name} has left no current ratings in {folder}. Run "
-                f"`kedro run --pipeline {name}` first; it needs audio, valence and arousal"
-            )
-        tables.append(table)
-    return tables
+def with_borrowed(
+    name: str, own: pd.DataFrame, lenders: Sequence[str], folder: Path
+) -> pd.DataFrame:
+    """A corpus's own `rated_clips`, and those that the lenders' runs have left in `folder`."""
+    tables = {} if own.empty else {name: own}
+    tables |= {lender: _read(folder, lender) for lender in lenders if lender != name}
+    return pool(tables) if tables else own
 
 
 def train_emotion(
-    model: StaticModel, clips: pd.DataFrame, *, trials: int, seed: int, studies: Path | None = None
+    model: StaticModel, clips: pd.DataFrame, *, trials: int, seed: int
 ) -> Regressor | None:
     """Learn from rows of `rated_clips`. None where they are too few."""
     if len(clips) < MIN_TRACKS or clips["group"].nunique() < 2:
         return None
-    features = clips.drop(columns=["group", "version", *SCALES])
-    examples = Examples(features, clips[SCALES], clips["group"].to_numpy(str), np.ones(len(clips)))
-    bounds = np.array([[-1.0, -1.0], [1.0, 1.0]])
-    return train(model, examples, bounds=bounds, trials=trials, seed=seed, studies=studies)[0]
+    return train(model, as_examples(clips), bounds=BOUNDS, trials=trials, seed=seed)[0]
+
+
+def _read(folder: Path, name: str) -> pd.DataFrame:
+    path = folder / f"{name}.parquet"
+    table = pd.read_parquet(path) if path.is_file() else None
+    if table is None or table.empty or (table["version"] != Cues.version).any():
+        raise DataError(
+            f"segments.emotion_corpora: {name} has left no current ratings in {folder}. Run "
+            f"`kedro run --pipeline {name}` first; it needs audio, valence and arousal"
+        )
+    return table

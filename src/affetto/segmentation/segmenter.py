@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from affetto.audio.decode import Source
-from affetto.bundles import load_bundle
 from affetto.errors import DataError
 from affetto.features.base import FeatureSet
 from affetto.features.cues import Cues
@@ -16,18 +14,15 @@ from affetto.features.cues.frames import Frames, read_frames
 from affetto.features.cues.scales import SHORT_FPS
 from affetto.features.timeline import Timeline
 from affetto.models.regressor import Regressor
-from affetto.options import Options, build
+from affetto.models.saved_types import from_entry, to_entry
 from affetto.segmentation.detector import Detector, Weights, inner
 from affetto.segmentation.emotion import MIN_CHANGE, Emotion, Segment, emotion_in, segments_between
 from affetto.segmentation.frames import SegmentFrames
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 @dataclass(frozen=True)
 class Segmenter:
-    """`parts` holds the `detector` and its `features`, as entries like those in `conf/`."""
+    """`parts` holds the `detector` and its `features`, as `to_entry` gives them."""
 
     FORMAT_VERSION: ClassVar[int] = 1
 
@@ -44,19 +39,19 @@ class Segmenter:
     def of(
         cls, detector: Detector, features: FeatureSet, weights: Weights, **rest: Any
     ) -> "Segmenter":
-        parts = {"detector": _entry(detector), "features": _entry(features)}
+        parts = {"detector": to_entry(detector), "features": to_entry(features)}
         versions = {"detector": detector.version, "features": features.version}
         return cls(parts, weights, versions | {"cues": Cues.version}, **rest)
 
     @cached_property
     def detector(self) -> Detector:
-        detector = build(self.parts, "detector", Detector, key="parts")
+        detector = from_entry(self.parts["detector"], Detector)
         self._check("detector", detector.version)
         return detector
 
     @cached_property
     def features(self) -> FeatureSet:
-        features = build(self.parts, "features", FeatureSet, key="parts")
+        features = from_entry(self.parts["features"], FeatureSet)
         self._check("features", features.version)
         return features
 
@@ -91,28 +86,9 @@ class Segmenter:
             min_change=self.min_change if min_change is None else min_change,
         )
 
-    def predict(self, model_input: "pd.DataFrame") -> "pd.DataFrame":
-        """MLflow's call: a row for each segment of the files in the column `path`."""
-        import pandas as pd
-
-        return pd.DataFrame(
-            {"path": path} | vars(segment)
-            for path in model_input["path"]
-            for segment in self.segment(Path(path))
-        )
-
     def _check(self, part: str, version: int) -> None:
         if self.versions[part] != version:
             raise DataError(
                 f"this segmenter was trained on version {self.versions[part]} of its {part}, "
                 f"and this release of Affetto has version {version}: train it again"
             )
-
-
-def _entry(options: Options) -> dict[str, Any]:
-    kind = type(options)
-    return {"type": f"{kind.__module__}.{kind.__name__}", **options.model_dump(mode="json")}
-
-
-def _load_pyfunc(path: str) -> Segmenter:
-    return load_bundle(Segmenter, Path(path))

@@ -22,6 +22,7 @@ from affetto.evaluation.dynamic.settings import DynamicSettings
 from affetto.evaluation.runs import Entries
 from affetto.evaluation.splits import NEVER_TESTED
 from affetto.features.timeline import STEP_S
+from affetto.models.saved_types import to_entry
 from affetto.models.sequence.base import SequenceModel, Training
 from affetto.models.sequence.search import tuned
 from affetto.models.sequence.trained import CurvePredictor
@@ -113,7 +114,7 @@ class Trainer:
             )
         checkpoints = self.folder and self.folder / "checkpoints"
         predictor = CurvePredictor(
-            entry={"type": self.models[name]["type"], **model.model_dump(mode="json")},
+            entry=to_entry(model),
             state=model.fit(songs, replace(training, checkpoints=checkpoints)),
             targets=self.targets,
             bounds=np.array(list(self.corpus.curve_scales.values()), float).T,

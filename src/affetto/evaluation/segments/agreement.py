@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from affetto.annotations.agreement import fleiss_kappa, oneway_icc
+from affetto.emotions import SCALES
 from affetto.evaluation.segments.scoring import (
     METRICS,
     align,
@@ -21,7 +22,7 @@ from affetto.evaluation.segments.scoring import (
 )
 from affetto.features.tables import FeatureTables
 from affetto.segmentation.detector import inner
-from affetto.segmentation.emotion import SCALES, TRANSITION
+from affetto.segmentation.emotion import TRANSITION
 from affetto.segmentation.frames import FRAMES
 from affetto.segmentation.repetition_net import beats_in
 

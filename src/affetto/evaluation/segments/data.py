@@ -1,6 +1,6 @@
 """Joining frames to annotated boundaries."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -40,21 +40,27 @@ def reference_boundaries(
 def usable_tracks(
     corpus: Corpus,
     tables: FeatureTables,
-    detectors: Mapping[str, Detector],
+    sets: Iterable[str],
     targets: Mapping[str, Mapping[str, np.ndarray]],
-    settings: SegmentSettings,
 ) -> pd.DataFrame:
-    """The tracks that every detector can read. Each is learnt from the first reference it has."""
+    """The tracks that have all feature `sets`. Each is learnt from the first reference it has."""
     truths = {
         track: times for own in reversed(list(targets.values())) for track, times in own.items()
     }
-    sets = dict.fromkeys([FRAMES, *(detector.features for detector in detectors.values())])
-    usable = tables.table("+".join(sets)).index.intersection(list(truths)).sort_values()
-    tracks = corpus.tracks.set_index("track").loc[usable, ["group"]].rename_axis("track")
-    return tracks.assign(
-        duration_s=tables.clips[FRAMES].get("frames.duration_s"),
-        truth=pd.Series(truths, dtype=object),
-    ).loc[usable]
+    usable = (
+        tables.table("+".join(dict.fromkeys([FRAMES, *sets])))
+        .index.intersection(list(truths))
+        .sort_values()
+    )
+    tracks = corpus.tracks.set_index("track").reindex(usable, columns=["group", "recording"])
+    return (
+        tracks.rename_axis("track")
+        .assign(
+            duration_s=tables.clips[FRAMES].get("frames.duration_s"),
+            truth=pd.Series(truths, dtype=object),
+        )
+        .loc[usable]
+    )
 
 
 def examples_for(

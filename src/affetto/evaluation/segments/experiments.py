@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 from rich.progress import track as with_progress
@@ -17,12 +18,12 @@ from affetto.evaluation.segments.data import (
     usable_tracks,
 )
 from affetto.evaluation.segments.runs import FILTERED, SegmentRuns, found_table, prediction_table
-from affetto.evaluation.segments.scoring import CONSENSUS
 from affetto.evaluation.segments.settings import SegmentSettings
 from affetto.evaluation.splits import assign_folds
 from affetto.features.base import FeatureSet
 from affetto.features.cues import Cues
 from affetto.features.tables import FeatureTables
+from affetto.models.common_scale import apart_from
 from affetto.models.regressor import Regressor
 from affetto.models.static import StaticModel
 from affetto.models.tuning import fingerprint
@@ -55,8 +56,10 @@ def run_experiments(
     if corpus.segments is None or not settings.wanted_features(corpus):
         return SegmentRuns(), None
     detectors = settings.detectors(models)
+    learner = build(models, settings.emotion_model, StaticModel, key="models")
     targets = reference_boundaries(corpus.segments, settings)
-    tracks = usable_tracks(corpus, tables, detectors, targets, settings)
+    sets = [detector.features for detector in detectors.values()]
+    tracks = usable_tracks(corpus, tables, sets if clips.empty else [*sets, "cues"], targets)
     if tracks["group"].nunique() < _MIN_GROUPS:
         logger.warning(
             "No boundary detector is trained: the segmented tracks with usable audio belong to "
@@ -67,12 +70,7 @@ def run_experiments(
         return SegmentRuns(), None
     tracks["fold"] = assign_folds(tracks["group"], settings.folds, seed=seed)
     chosen = detectors[settings.model]
-    learner = build(models, settings.emotion_model, StaticModel, key="models")
-
-    def emotion_without(groups: pd.Series) -> Regressor | None:
-        allowed = clips if clips.empty else clips[~clips["group"].isin(groups)]
-        return train_emotion(learner, allowed, trials=settings.emotion_trials, seed=seed)
-
+    fit_filter = partial(train_emotion, learner, trials=settings.emotion_trials, seed=seed)
     found = {}
     with threadpool_limits(1):  # The matrices are small, and results repeat exactly.
         for name, detector in detectors.items():
@@ -80,23 +78,17 @@ def run_experiments(
             found[name] = _cross_validate(detector, examples, tracks, seed=seed, title=name)
             if detector is chosen:
                 weights = detector.fit(list(examples.values()), seed=seed)
-        filters = {fold: emotion_without(rows["group"]) for fold, rows in tracks.groupby("fold")}
+        filters = {
+            fold: None if clips.empty else fit_filter(apart_from(clips, tested))
+            for fold, tested in tracks.groupby("fold")
+        }
         segments = _segments(found[settings.model], tracks, tables, filters, settings.min_change)
-        emotion = emotion_without(pd.Series([]))
+        emotion = fit_filter(clips)
     headline = settings.model
     if all(model is not None for model in filters.values()):
-        starts = segments.groupby("track")["start_s"]
-        found[settings.model + FILTERED] = {
-            track: replace(Candidates.none(), times_s=times.to_numpy()[1:])
-            for track, times in starts
-        }
+        found[settings.model + FILTERED] = _starts(segments)
         # The filter is meant to drop structural boundaries, so those cannot judge it.
-        raters = (
-            set(corpus.segments["rater"])
-            if settings.reference == CONSENSUS
-            else {settings.reference}
-        )
-        headline += FILTERED if raters - set(settings.structural_raters) else ""
+        headline += FILTERED if settings.marks_emotion(corpus.segments["rater"]) else ""
     table = found_table(found, tracks, detectors).assign(protocol=f"by_{corpus.grouped_by}")
     table["default"] = table["model"] == headline
     runs = SegmentRuns(
@@ -151,3 +143,11 @@ def _segments(
         )
         rows += [{"track": track} | vars(segment) for segment in segments]
     return pd.DataFrame(rows).astype(dict.fromkeys(["valence", "arousal", "strength"], float))
+
+
+def _starts(segments: pd.DataFrame) -> dict[str, Candidates]:
+    """Each track's boundaries: where its segments start, but for the first."""
+    return {
+        track: replace(Candidates.none(), times_s=times.to_numpy()[1:])
+        for track, times in segments.groupby("track")["start_s"]
+    }

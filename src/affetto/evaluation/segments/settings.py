@@ -1,15 +1,17 @@
 """The segments task's settings."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field
 
 from affetto.corpora.corpus import Corpus
+from affetto.emotions import emotion_scales
 from affetto.errors import SettingsError
 from affetto.evaluation.runs import Entries
+from affetto.evaluation.segments.scoring import CONSENSUS
 from affetto.options import Options, build
 from affetto.segmentation.detector import Detector
-from affetto.segmentation.emotion_training import emotion_scales
 from affetto.segmentation.frames import FRAMES
 
 BASELINE = "random_boundaries"
@@ -35,6 +37,11 @@ class SegmentSettings(Options):
             return []
         filters = self.emotion_corpora or emotion_scales(corpus.scales)
         return [FRAMES, *self.extra_features, *(["cues"] if filters else [])]
+
+    def marks_emotion(self, raters: Iterable[str]) -> bool:
+        """Whether the reference, given a corpus's `raters`, is of emotion and not of structure."""
+        heard = set(raters) if self.reference == CONSENSUS else {self.reference}
+        return bool(heard - set(self.structural_raters))
 
     def detectors(self, models: Entries) -> dict[str, Detector]:
         """The headline detector, those that it is compared with, and the baseline."""

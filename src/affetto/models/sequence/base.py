@@ -133,7 +133,8 @@ class SequenceModel(Options):
 
 def nest(name: str, state: Mapping[str, np.ndarray]) -> State:
     """A part's state, under names that `part` finds again."""
-    return {f"{name}.{key}": value for key, value in state.items()}
+    # A NumPy scalar would be saved as a plain number, and not load as an array.
+    return {f"{name}.{key}": np.asarray(value) for key, value in state.items()}
 
 
 def part(state: Mapping[str, np.ndarray], name: str) -> State:

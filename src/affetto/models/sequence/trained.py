@@ -9,8 +9,8 @@ import numpy as np
 from affetto.errors import DataError
 from affetto.features.base import FeatureSet
 from affetto.features.timeline import Timeline
+from affetto.models.saved_types import from_entry
 from affetto.models.sequence.base import SequenceModel
-from affetto.options import build
 
 Measured = Mapping[str, tuple[FeatureSet, Timeline]]
 """One recording: each feature set with its timeline, by the set's name."""
@@ -36,7 +36,7 @@ def step_features(
 
 @dataclass(frozen=True)
 class CurvePredictor:
-    """`entry` names the model's class and options, as under `models` in the configuration.
+    """`entry` names the model's class and options, as `to_entry` gives them.
 
     `bounds`, shaped (2, targets), are the ends of each scale.
     """
@@ -50,10 +50,16 @@ class CurvePredictor:
     names: list[str]
     windows_s: list[tuple[float, float]]
     about: dict[str, Any] = field(default_factory=dict)
-    """Where it comes from: corpus, credit, caveat, features and model."""
+    """Where it comes from: corpus, credit, caveat, model, and features with their versions."""
 
     def curves(self, measured: Measured) -> np.ndarray:
         """One recording's curves, shaped (steps, targets), at the `times` of its timelines."""
+        for name, version in self.about.get("versions", {}).items():
+            if name in measured and measured[name][0].version != version:
+                raise DataError(
+                    f"this model was trained on version {version} of {name}, and this release of "
+                    f"Affetto has version {measured[name][0].version}: train it again"
+                )
         return self.predict(*step_features(measured, self.windows_s))
 
     def predict(self, names: list[str], features: np.ndarray) -> np.ndarray:
@@ -65,5 +71,5 @@ class CurvePredictor:
                     f"the model needs {len(missing)} more features, such as {missing[0]}"
                 )
             features = features[:, [position[name] for name in self.names]]
-        model = build({"saved": self.entry}, "saved", SequenceModel, key="model")
+        model = from_entry(self.entry, SequenceModel)
         return np.clip(model.predict(self.state, features), *self.bounds)

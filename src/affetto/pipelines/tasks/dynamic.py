@@ -64,7 +64,6 @@ def evaluate(
             trials=run.trials,
             histories=run.histories,
             model=predictors[0] if run.default else None,
-            loader="affetto.models.sequence.serving",
         )
     predictions = [run.predictions.assign(**run.identity) for run in runs]
     return (

@@ -8,6 +8,7 @@ from kedro.pipeline import Node
 
 from affetto.annotations.labels import Labels
 from affetto.corpora.corpus import Corpus
+from affetto.emotions import emotion_scales
 from affetto.evaluation.runs import IDENTITY
 from affetto.evaluation.segments.agreement import agreement, beat_times, emotional
 from affetto.evaluation.segments.experiments import run_experiments
@@ -18,7 +19,7 @@ from affetto.features.tables import FeatureTables
 from affetto.pipelines.tracking import log_experiment
 from affetto.reports.sections import Sections
 from affetto.reports.segments import annotation_section, detector_section
-from affetto.segmentation.emotion_training import emotion_scales, rated_clips, read_rated_clips
+from affetto.segmentation.emotion_training import rated_clips, with_borrowed
 from affetto.segmentation.export import write_tracks
 from affetto.segmentation.segmenter import Segmenter
 
@@ -43,8 +44,7 @@ def train(
 ) -> tuple[SegmentRuns, list[Segmenter]]:
     if corpus.segments is None:
         return SegmentRuns(), []
-    others = [name for name in dict.fromkeys(settings.emotion_corpora) if name != corpus.name]
-    clips = pd.concat([own_clips, *read_rated_clips(shared_clips, others)], ignore_index=True)
+    clips = with_borrowed(corpus.name, own_clips, settings.emotion_corpora, shared_clips)
     runs, segmenter = run_experiments(
         corpus, tables, clips, settings, models, feature_sets, seed=seed
     )
@@ -66,7 +66,6 @@ def evaluate(
             fingerprint=runs.fingerprint,
             params=runs.options[identity["model"].removesuffix(FILTERED)] | {"seed": seed},
             model=segmenters[0] if identity["default"] else None,
-            loader=Segmenter.__module__,
         )
     return pd.concat(scores, ignore_index=True), runs.predictions
 
