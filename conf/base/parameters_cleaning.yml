@@ -7,6 +7,7 @@ cleaning:
     swapped_labels: {type: affetto.annotations.steps.SwappedLabels, enabled: false}
     drop_disliked: {type: affetto.annotations.steps.DropDisliked, enabled: false}
     fleiss_filter: {type: affetto.annotations.steps.FleissFilter, enabled: false, min_kappa: 0}
+    most_rated: {type: affetto.annotations.steps.MostRated, enabled: false, per_genre: 15}
     orientation: {type: affetto.annotations.steps.Orientation, enabled: false, seconds: 15}
     rater_filter:
       {type: affetto.annotations.steps.RaterFilter, enabled: false, min_r: 0.1, min_raters: 5}
@@ -17,7 +18,7 @@ cleaning:
   curve_average: consensus  # or mean
   analysis:
     factors: null  # How many to extract; by default the median of the tests' advice.
-    genre_tracks: null  # Alpha by genre uses so many of the most rated tracks; by default all.
+    genre_tracks: null  # Alpha by genre and majorities use so many most rated tracks a genre, or all.
     holdout_folds: 5  # For judging the consensus; 0 skips that.
 
 corpora:

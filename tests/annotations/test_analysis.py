@@ -62,6 +62,8 @@ def listening_study(corpus_of, *, planted):
         button_order=["|".join(row) for row in np.array(BOXES)[order]],
         time_of_day=hour,
         mood_energetic=energetic,
+        label=np.where(track == 0, "Boring", None),
+        feedback_unclear=np.where(beginner, "tense", None),
     )
     corpus = corpus_of(ratings, scale=(0, 1), scales=BOXES, genre=GENRES * 15)
     corpus.scales["valence"] = (1, 9)

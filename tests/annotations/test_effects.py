@@ -77,3 +77,29 @@ def test_loadings_match_the_plant_and_statsmodels(three_factors):
 def test_noise_has_no_factors():
     counts = factors.factor_counts(pd.DataFrame(np.random.default_rng(2).normal(size=(300, 6))))
     assert counts["parallel_analysis"] == counts["optimal_coordinates"] == counts["map"] == 0
+
+
+def test_dunnetts_margin_for_two_like_groups_is_a_t_interval():
+    first = pd.Series(np.arange(11.0))
+    (margin,) = effects.dunnett_margins({"a": first, "b": first + 3}, alpha=0.01)
+    # Each mean has a variance of 1, and the printed t for 10 degrees of freedom is 3.169.
+    assert margin == pytest.approx(3.169 * np.sqrt(2), abs=0.002)
+
+
+def test_dunnetts_margin_weighs_the_printed_ranges_by_the_variances():
+    small, large = pd.Series(np.arange(11.0)), pd.Series(np.arange(21.0))
+    margins = effects.dunnett_margins({"a": small, "b": large, "c": large}, alpha=0.05)
+    # The studentised range of 3 groups is 3.877 at 10 degrees of freedom, and 3.578 at 20.
+    own = 38.5 / 21
+    expected = (3.877 + 3.578 * own) / (1 + own) * np.sqrt((1 + own) / 2)
+    assert margins == pytest.approx([expected, expected, 3.578 * np.sqrt(own)], abs=0.002)
+
+
+def test_the_signed_rank_z_follows_the_textbook_formula():
+    differences = pd.Series([1.0, 2, -3, 4, 5, 6, 7, 8, 0])
+    z = (33 - 8 * 9 / 4) / np.sqrt(8 * 9 * 17 / 24)
+    assert effects.signed_rank_test(differences, 0 * differences) == pytest.approx(
+        (z, 8, 0.0357), abs=1e-4
+    )
+    assert effects.signed_rank_test(0 * differences, differences).statistic == pytest.approx(-z)
+    assert effects.signed_rank_test(differences, differences) is None

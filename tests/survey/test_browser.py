@@ -151,6 +151,7 @@ def test_browser_plays_the_game(game):
     assert first[["power", "tension", "sadness", "disliked", "familiar"]].eq(1).all()
     assert first[["age", "mood", "preferred_genres", "label"]].tolist() == [33, 4, "pop", MARKUP]
     assert first["button_order"].split("|") == order
+    assert first[["feedback_difficulty", "feedback_liking"]].tolist() == [2, 5]
 
 
 def test_browser_friend_hears_the_same_songs_and_sees_a_comparison(game, visit):

@@ -5,6 +5,7 @@ rating or the factor are left out.
 """
 
 from collections.abc import Mapping
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -110,6 +111,24 @@ def pairwise_tests(groups: Mapping[str, pd.Series], *, equal_var: bool) -> pd.Da
     return pd.DataFrame(rows, columns=["pair", "difference", "p"])
 
 
+def dunnett_margins(groups: Mapping[str, pd.Series], *, alpha: float) -> list[float]:
+    """By how much each pair of `pairwise_tests` must differ, in Dunnett's C procedure (1980).
+
+    That is the thesis's Dunnett-Tukey-Kramer test. It decides at one level, and has no p-value.
+    """
+    if not _comparable(groups):
+        return []
+    errors = np.array([values.var() / len(values) for values in groups.values()])
+    ranges = np.array([_range(alpha, len(groups), len(values) - 1) for values in groups.values()])
+    pairs = map(list, combinations(range(len(groups)), 2))
+    return [float(ranges[pair] @ errors[pair] / np.sqrt(2 * errors[pair].sum())) for pair in pairs]
+
+
+@cache
+def _range(alpha: float, groups: int, df: int) -> float:
+    return float(stats.studentized_range.isf(alpha, groups, df))
+
+
 def _comparable(groups: Mapping[str, pd.Series]) -> bool:
     return len(groups) > 1 and all(values.var() > FLAT for values in groups.values())
 
@@ -133,10 +152,16 @@ def uniformity_test(counts: np.ndarray) -> Outcome | None:
 
 def rank_test(first: pd.Series, second: pd.Series) -> Outcome | None:
     """Spearman's rho, over the index entries that both have."""
+    pairs = pd.DataFrame({"first": first, "second": second}).dropna().rank()
+    return linear_test(pairs["first"], pairs["second"])
+
+
+def linear_test(first: pd.Series, second: pd.Series) -> Outcome | None:
+    """Pearson's r, over the index entries that both have."""
     pairs = pd.DataFrame({"first": first, "second": second}).dropna()
-    if len(pairs) < 3 or (pairs.nunique() < 2).any():
+    if len(pairs) < 3 or not (pairs.var() > FLAT).all():
         return None
-    result = stats.spearmanr(pairs["first"], pairs["second"])
+    result = stats.pearsonr(pairs["first"], pairs["second"])
     return Outcome(float(result.statistic), len(pairs) - 2, float(result.pvalue))
 
 
@@ -147,6 +172,17 @@ def paired_test(first: pd.Series, second: pd.Series) -> Outcome | None:
         return None
     result = stats.ttest_1samp(difference, 0)
     return Outcome(float(result.statistic), len(difference) - 1, float(result.pvalue))
+
+
+def signed_rank_test(first: pd.Series, second: pd.Series) -> Outcome | None:
+    """Wilcoxon's two-sided test of pairs, as a z that is positive where `first` is the larger."""
+    difference = (first - second).dropna()
+    difference = difference[difference.abs() > FLAT]
+    if len(difference) < 2:
+        return None
+    result = stats.wilcoxon(difference, alternative="greater", method="asymptotic")
+    z = float(result.zstatistic)
+    return Outcome(z, len(difference), float(2 * stats.norm.sf(abs(z))))
 
 
 def welch_test(first: pd.Series, second: pd.Series) -> Outcome | None:

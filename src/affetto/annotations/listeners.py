@@ -29,6 +29,12 @@ def words(table: pd.DataFrame, column: str) -> pd.Series:
     return values.astype("str").str.strip().str.lower().replace("", np.nan)
 
 
+def listed(table: pd.DataFrame, column: str) -> pd.Series:
+    """The entries of lists such as `rock;pop`, each under the index of its row."""
+    entries = words(table, column).str.split(_SEPARATORS, regex=True).explode().dropna()
+    return entries[entries != ""].astype("str")
+
+
 def levels(ratings: pd.DataFrame, column: str) -> pd.Series:
     """Categories, or numbers where there are more than twelve different ones."""
     if numbers(ratings, column).nunique() > MAX_CATEGORIES:
@@ -43,15 +49,23 @@ def genre(study: Study, *, most: int = 8, min_tracks: int = 3) -> pd.Series:
     return study.ratings["track"].map(_commonest(genres, most)).astype("str")
 
 
+def most_rated(study: Study, *, per_genre: int) -> pd.Series:
+    """Whether the track is among the most rated of its genre, like the thesis's subset A."""
+    tracks = study.ratings["track"]
+    counts = tracks.groupby([genre(study).fillna(""), tracks], sort=False).size()
+    place = counts.groupby(level=0).rank(method="first", ascending=False)
+    return tracks.isin(place.index[place <= per_genre].get_level_values(1))
+
+
 def liking(ratings: pd.DataFrame) -> pd.Series:
     """The column `liking`, or else 1 for `liked`, -1 for `disliked` and 0 for neither."""
     if "liking" in ratings:
         return numbers(ratings, "liking")
-    return _flag(ratings, "liked").sub(_flag(ratings, "disliked"), fill_value=0)
+    return flag(ratings, "liked").sub(flag(ratings, "disliked"), fill_value=0)
 
 
 def disliked(ratings: pd.DataFrame) -> pd.Series:
-    return _flag(ratings, "disliked") == 1
+    return flag(ratings, "disliked") == 1
 
 
 def hour(ratings: pd.DataFrame) -> pd.Series:
@@ -63,10 +77,9 @@ def hour(ratings: pd.DataFrame) -> pd.Series:
 
 def prefers_genre(study: Study) -> pd.Series:
     """1 where the track's genre is among the listener's `preferred_genres`, and otherwise 0."""
-    preferred = words(study.ratings, "preferred_genres").str.split(_SEPARATORS, regex=True)
-    named = preferred.explode()
+    named = listed(study.ratings, "preferred_genres")
     match = named == genre(study).reindex(named.index)
-    return match.groupby(level=0).any().astype(float).where(preferred.notna())
+    return match.groupby(level=0).any().astype(float).reindex(study.ratings.index)
 
 
 def ticks_by_position(ratings: pd.DataFrame, boxes: list[str]) -> np.ndarray:
@@ -81,7 +94,8 @@ def ticks_by_position(ratings: pd.DataFrame, boxes: list[str]) -> np.ndarray:
     return counts
 
 
-def _flag(ratings: pd.DataFrame, column: str) -> pd.Series:
+def flag(ratings: pd.DataFrame, column: str) -> pd.Series:
+    """A yes-or-no column as 1 or 0."""
     answers = words(ratings, column)
     unknown = answers.dropna()[~answers.dropna().isin(_FLAGS)]
     if len(unknown):

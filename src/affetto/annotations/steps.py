@@ -88,6 +88,20 @@ class FleissFilter(Step):
         return study.rejecting(name, "ratings", kappa[kappa < self.min_kappa].map(reason.format))
 
 
+class MostRated(Step):
+    """Keep the most rated tracks of each genre, which stand for subset A (thesis 2.4.1, 3.6.3)."""
+
+    per_genre: int = Field(default=15, ge=1)
+
+    def lacks(self, study: Study) -> str | None:
+        return None if study.scales else "ratings"
+
+    def apply(self, study: Study, name: str) -> Study:
+        others = study.ratings["track"][~listeners.most_rated(study, per_genre=self.per_genre)]
+        reason = f"it is not among the {self.per_genre} most rated tracks of its genre"
+        return study.rejecting(name, "ratings", pd.Series(reason, others.unique()))
+
+
 class CurveStep(Step):
     def lacks(self, study: Study) -> str | None:
         return None if study.panels else "curves"

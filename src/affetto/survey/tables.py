@@ -12,6 +12,11 @@ from affetto.survey.store import Db, Row
 
 KEYS = ["track", "rater"]
 _LISTENER = ["age", "gender", "mother_tongue", "english", "preferred_genres", "mood"]
+_FEEDBACK = {
+    "difficulty": "feedback_difficulty",
+    "music_liking": "feedback_liking",
+    "unclear": "feedback_unclear",
+}
 _TRAITS = ["extraversion", "agreeableness", "conscientiousness", "stability", "openness"]
 
 
@@ -45,6 +50,10 @@ def raters(db: Db) -> pd.DataFrame:
 def ratings(db: Db) -> pd.DataFrame:
     """A row per track and rater, with the listener columns that the cleaning stage knows."""
     intake = {row["rater"]: _cells(row) for row in _answered(db, "intake")}
+    feedback = {
+        row["rater"]: {column: _cells(row)[name] for name, column in _FEEDBACK.items()}
+        for row in _answered(db, "closing")
+    }
     moods = {(row["rater"], row["batch"]): _cells(row) for row in _answered(db, "mood")}
     rows: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
     for row in _answered(db, "game", "rating", "about", "scales"):
@@ -55,6 +64,7 @@ def ratings(db: Db) -> pd.DataFrame:
             **{key: row[key] for key in KEYS},
             **cells,
             **{name: intake[row["rater"]].get(name) for name in _LISTENER},
+            **feedback.get(row["rater"], {}),
             **moods.get((row["rater"], row["batch"]), {}),
             "time_of_day": row["local_time"],
         }

@@ -10,6 +10,7 @@ from affetto.reports.ratings.cleaning import describe_raters, describe_removals,
 from affetto.reports.ratings.curves import describe_curves
 from affetto.reports.ratings.findings import KEYS, Analysis, Findings
 from affetto.reports.ratings.listeners import describe_listeners
+from affetto.reports.ratings.participants import describe_participants
 from affetto.reports.ratings.scales import describe_scales
 from affetto.reports.ratings.static import describe_static
 from affetto.reports.sections import Sections
@@ -32,6 +33,7 @@ def analyse(cleaned: Cleaned, settings: Analysis | None = None, *, seed: int = 0
     describe_removals(cleaned, out)
     describe_swap(cleaned, out)
     if study.scales:
+        describe_participants(study, out)
         describe_static(study, cleaned.labels, out)
         describe_scales(study, out)
         describe_listeners(study, out)

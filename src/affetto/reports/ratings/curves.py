@@ -16,6 +16,7 @@ from affetto.reports.ratings import figures
 from affetto.reports.ratings.findings import Findings
 
 _MOST_SUBSETS = 8
+_POST_HOC_LEVEL = 0.01
 
 
 def song_agreement(panel: Panel) -> pd.DataFrame:
@@ -58,6 +59,8 @@ def describe_curves(study: Study, labels: Labels, out: Findings) -> None:
     songs = {scale: song_agreement(panel) for scale, panel in panels.items()}
     _by_subset(songs, study.subsets, start_s, out)
     _between_subsets(songs, study.subsets, out)
+    if set(PAIR) <= set(songs):
+        _between_scales(study, songs, out)
     _ceilings(panels, out)
     _selection(Study(study.corpus, study.ratings, panels), out)
     for scale, panel in panels.items():
@@ -99,10 +102,39 @@ def _between_subsets(songs: dict[str, pd.DataFrame], subsets: pd.Series, out: Fi
             outcome = effects.kruskal_test(groups)
             tests.append(keys | out.record_test("kruskal_wallis", "h", scale, statistic, outcome))
             found = effects.pairwise_tests(groups, equal_var=False)
+            found["margin"] = effects.dunnett_margins(groups, alpha=_POST_HOC_LEVEL)
+            found["differ"] = found["difference"].abs() > found["margin"]
+            for pair, differ in zip(found["pair"], found["differ"], strict=True):
+                out.record(f"dunnett_{statistic}_differ", scale, pair, differ)
             found = out.record_pairs(f"games_howell_{statistic}", scale, found)
             pairs += [keys | row for row in found.to_dict("records")]
     out.table(pd.DataFrame(tests), "Kruskal-Wallis tests between the subsets (thesis 4.4.1).")
-    out.table(pd.DataFrame(pairs), "Post-hoc tests for unequal variances (Games-Howell).")
+    out.table(
+        pd.DataFrame(pairs),
+        "Post-hoc tests for unequal variances. p is by Games-Howell. In the thesis's "
+        f"Dunnett-Tukey-Kramer test, a pair differs at {_POST_HOC_LEVEL:.0%} beyond the margin.",
+    )
+
+
+def _between_scales(study: Study, songs: dict[str, pd.DataFrame], out: Findings) -> None:
+    assert study.corpus.curves is not None
+    curves, rows = study.corpus.curves, []
+    parts = curves[PAIR].groupby(curves["track"].map(study.subsets))
+    for subset, points in parts:
+        tracks = study.subsets.index[study.subsets == subset]
+        w = [songs[scale]["kendall_w"].reindex(tracks) for scale in PAIR]
+        outcome = effects.signed_rank_test(*w)
+        row = {"subset": subset} | out.record_test(
+            "wilcoxon_w", "z", "/".join(PAIR), subset, outcome
+        )
+        if linked := effects.linear_test(*(points[scale] for scale in PAIR)):
+            row["r"] = out.record("curves_r", "/".join(PAIR), subset, linked.statistic)
+        rows.append(row)
+    out.table(
+        pd.DataFrame(rows).rename(columns={"df": "songs"}),
+        "Wilcoxon's test of Kendall's W, positive where raters agree more on valence (1000 Songs "
+        "3.4), and Pearson's r of valence with arousal over all samples (thesis, Figure 4.8).",
+    )
 
 
 def _ceilings(panels: dict[str, Panel], out: Findings) -> None:

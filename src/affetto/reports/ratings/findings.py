@@ -17,7 +17,7 @@ _MOST_ROWS = 100
 
 class Analysis(Options):
     """factors: how many to extract; by default the median of the tests' advice.
-    genre_tracks: agreement by genre uses so many of each genre's most rated tracks; by default all.
+    genre_tracks: agreement by genre and majorities use so many of each genre's most rated tracks.
     holdout_folds: how many fifths of the raters are left out in turn to judge the consensus.
     """
 

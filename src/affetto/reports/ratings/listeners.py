@@ -18,7 +18,7 @@ _AGE_BANDS = {20: "under 20", 30: "20 to 29", 40: "30 to 39", 50: "40 to 49", ma
 def describe_listeners(study: Study, out: Findings) -> None:
     out.section("Listener effects")
     for describe in (
-        *(_mixed_models, _consistency, _confidence, _preference),
+        *(_mixed_models, _ticks_by_liking, _consistency, _confidence, _preference),
         *(_buttons, _language, _situation),
     ):
         describe(study, out)
@@ -58,6 +58,19 @@ def _mixed_models(study: Study, out: Findings) -> None:
         )
 
 
+def _ticks_by_liking(study: Study, out: Findings) -> None:
+    shares = {}
+    for opinion in ("liked", "disliked"):
+        ticks = study.ratings[study.tick_boxes][listeners.flag(study.ratings, opinion) == 1].sum()
+        if len(ticks) > 1 and ticks.any():
+            shares[opinion] = ticks / ticks.sum()
+            out.record_all("share_of_ticks", shares[opinion], opinion)
+    out.table(
+        pd.DataFrame(shares).reset_index(names="scale"),
+        "Each emotion's share of the ticks, by opinion of the music (thesis, Table 2.10).",
+    )
+
+
 def _consistency(study: Study, out: Findings) -> None:
     ratings, measures = study.ratings, {}
     liking = listeners.liking(ratings).groupby(ratings["track"]).mean()
@@ -76,15 +89,24 @@ def _consistency(study: Study, out: Findings) -> None:
     rows = [
         {"consistency": name}
         | out.record_test("liking_consistency", "rho", name, ALL, effects.rank_test(liking, values))
+        | {"r": _pearson(name, liking, values, out)}
         for name, values in measures.items()
     ]
-    out.table(pd.DataFrame(rows), "Spearman's rho of a track's mean liking with its consistency.")
+    out.table(
+        pd.DataFrame(rows),
+        "Spearman's rho, its test, and Pearson's r of a track's mean liking with its consistency.",
+    )
     name, values = next(iter(measures.items()))
     points = pd.DataFrame({"liking": liking, "consistency": values}).dropna()
     out.figure(
         figures.scatter({"tracks": points}, "mean liking", name),
         "Liking against consistency (thesis, Figure 2.9).",
     )
+
+
+def _pearson(name: str, liking: pd.Series, values: pd.Series, out: Findings) -> float | None:
+    outcome = effects.linear_test(liking, values)
+    return out.record("liking_consistency_r", name, ALL, outcome.statistic) if outcome else None
 
 
 def _profile_icc(study: Study, ratings: pd.DataFrame) -> pd.Series:

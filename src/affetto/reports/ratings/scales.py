@@ -25,6 +25,12 @@ def describe_scales(study: Study, out: Findings) -> None:
             shares.rename("share of sessions").reset_index().rename(columns={"index": "scale"}),
             "How often each box is ticked (thesis, Table 2.3).",
         )
+        ticks = ratings[boxes].sum(axis=1).astype(int).value_counts(normalize=True).sort_index()
+        out.record_all("ticks_per_session", ticks)
+        out.table(
+            ticks.rename_axis("ticks").reset_index(name="share of sessions"),
+            "How many boxes a session ticks (thesis 2.5.1).",
+        )
     scores = ratings[~listeners.disliked(ratings)].groupby("track")[study.scales].mean()
     scores = scores.loc[:, scores.var() > FLAT].dropna()
     genres = listeners.genre(study).groupby(ratings["track"]).first()

@@ -37,6 +37,7 @@ def describe_static(study: Study, labels: Labels, out: Findings) -> None:
     if len(study.tick_boxes) > 1:
         _fleiss(study, out)
         _glad(study, out)
+        _majorities(study, out)
     else:
         out.lacks("Fleiss' kappa and GLAD", "tick boxes: scales answered with 0 or 1")
     _by_genre(study, out)
@@ -115,11 +116,26 @@ def _glad(study: Study, out: Findings) -> None:
         out.rater_tables.append(fit.expertise.reset_index().assign(table="ratings", dimension=ALL))
 
 
+def _most_rated(study: Study, out: Findings) -> pd.DataFrame:
+    if out.settings.genre_tracks is None:
+        return study.ratings
+    return study.ratings[listeners.most_rated(study, per_genre=out.settings.genre_tracks)]
+
+
+def _majorities(study: Study, out: Findings) -> None:
+    majority = _most_rated(study, out).groupby("track")[study.tick_boxes].mean() > 0.5
+    out.record_all("majority_tracks", majority.sum())
+    tracks = out.record("majority_tracks", "any", ALL, int(majority.any(axis=1).sum()))
+    out.table(
+        majority.sum().rename_axis("scale").reset_index(name="tracks"),
+        f"The tracks for which most listeners chose an emotion (thesis 2.6.2): {tracks} of "
+        f"{len(majority)} have one or more.",
+    )
+
+
 def _by_genre(study: Study, out: Findings) -> None:
     alphas = {}
-    for genre, ratings in study.ratings.groupby(listeners.genre(study)):
-        chosen = ratings["track"].value_counts().index[: out.settings.genre_tracks]
-        ratings = ratings[ratings["track"].isin(chosen)]
+    for genre, ratings in _most_rated(study, out).groupby(listeners.genre(study)):
         alphas[genre] = {scale: _alpha(ratings, scale) for scale in study.scales}
     table = pd.DataFrame(alphas).dropna(axis=1)
     if table.shape[1] < 2:
