@@ -35,7 +35,9 @@ dynamic:
     lstm: &network {learning_rate: [0.0003, 0.03], input_noise: [0.1, 2], weight_decay: [0.01, 3]}
     blstm: *network
     lstm_icl: *network
-    blstm_elm: {network.learning_rate: [0.0003, 0.03], network.input_noise: [0.1, 2]}
+    blstm_elm: &inner_network {network.learning_rate: [0.0003, 0.03], network.input_noise: [0.1, 2]}
+    similarity_lstm: *inner_network
+    autoencoder_blstm: *inner_network
 
 # Any of these also takes `select` (features kept per target), `context` and `smooth_s`.
 models:
@@ -63,6 +65,8 @@ models:
     {type: affetto.models.sequence.recurrent.Lstm, layers: [250, 150, 50], pretrain: true,
      learning_rate: 0.001, patience: 3}
   blstm_elm: {type: affetto.models.sequence.recurrent.MultiScaleFusion}
+  similarity_lstm: {type: affetto.models.sequence.embedded.SimilarityLstm}
+  autoencoder_blstm: {type: affetto.models.sequence.embedded.AutoencoderLstm}
 
 corpora:
   demo:
@@ -87,7 +91,8 @@ presets:
     dynamic:
       compare_models: [mlr, mlr_selected, lr_context, lr_smoothed, lsb, feature_filters, combo, plsr,
                        multilevel, step_svr, gpr, kalman, svr_ccrf, ccnf,
-                       lstm, blstm, blstm_ccc, lstm_icl, blstm_elm]
+                       lstm, blstm, blstm_ccc, lstm_icl, blstm_elm, similarity_lstm,
+                       autoencoder_blstm]
   dynamic_tuned:
     dynamic: {trials: 12}
   # Thesis 4.8: every feature set on the same algorithm.

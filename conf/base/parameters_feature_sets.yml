@@ -9,6 +9,7 @@ feature_sets:
   valleys: {type: affetto.features.papers.valleys.ValleysAndFlatness}
   mirtoolbox: {type: affetto.features.papers.mirtoolbox.MirToolbox}
   harmonic: {type: affetto.features.papers.harmony.Harmonic}
+  perceptual: {type: affetto.features.papers.perceptual.PerceptualCues}
   songs1000_mfcc: {type: affetto.features.papers.songs1000.Songs1000, families: [mfcc]}
   songs1000_shape: {type: affetto.features.papers.songs1000.Songs1000, families: [shape]}
   songs1000_contrast: {type: affetto.features.papers.songs1000.Songs1000, families: [contrast]}
@@ -34,6 +35,16 @@ presets:
     cleaning:
       steps:
         drop_disliked: {enabled: false}
+  # Thesis Table 3.5: nine perceptual cues against all the audio features, on subset A.
+  # For cues that musicians rated, give the corpus a feature table and set static.features=table.
+  thesis_table_3_5:
+    static:
+      <<: *table_3_4
+      features: perceptual
+      compare_features: [opensmile+mirtoolbox+harmonic]
+    cleaning:
+      steps:
+        most_rated: {enabled: true}
   # The static half of Table 2 of the 1000 Songs paper.
   songs1000_table_2:
     static:
@@ -52,6 +63,7 @@ presets:
         - mirtoolbox
         - harmonic
         - opensmile+mirtoolbox+harmonic
+        - perceptual
         - compressibility
         - band_energy
         - edges
