@@ -1,4 +1,9 @@
+import re
+from pathlib import Path
+
 import mlflow
+import nbclient
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,20 +15,30 @@ from affetto.evaluation.scores import COLUMNS
 from affetto.features.tables import FeatureTables
 from affetto.models.regressor import Regressor
 
+ROOT = Path(__file__).parents[2]
 SMALL = """
 jobs: 1
 corpora:
   demo:
     ingestion: {demo: {tracks: 24}}
-    static: {folds: 3, trials: 2, compare_models: []}
+    static: {folds: 3, trials: 2}
     dynamic: {folds: 2, compare_models: []}
     segments: {folds: 2, emotion_trials: 1}
 """
 
 
+def examples(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
 @pytest.fixture(scope="module")
 def demo(module_project):
+    """One run of a small demo corpus, with the manual's own feature set and model added."""
     module_project.configure(SMALL)
+    (module_project.root / "mine.py").write_text(*examples("extending.md", "python"))
+    entries = examples("extending.md", "yaml")[-1]
+    (module_project.root / "conf/local/parameters_mine.yml").write_text(entries)
     module_project.run("--pipeline", "demo.ingestion")
     module_project.audio = sorted((module_project.root / "data/01_raw/demo/audio").iterdir())
     module_project.audio[0].write_text("not music")
@@ -89,6 +104,39 @@ def test_mlflow_holds_runs_trials_and_a_model_that_predicts_as_served(demo):
     low, high = load_bundle(Regressor, saved).bounds[:, 0]
     expected = 2 * (predicted[["valence", "arousal"]] - low) / (high - low) - 1
     np.testing.assert_allclose([served.valence, served.arousal], expected, atol=1e-3)
+
+
+def test_the_manuals_feature_set_and_model_learn_arousal(demo):
+    scores = pd.read_csv(demo.reporting("demo") / "scores.csv")
+    rows = scores.query("task == 'static' and target == 'arousal' and metric == 'r2'")
+    r2 = rows.set_index(["features", "model"])["value"]
+    assert r2["waveform", "kernel_ridge"] > 0.3
+    assert r2["cues", "sparse"] > 0.3
+
+
+def test_the_library_examples_run(demo, monkeypatch):
+    monkeypatch.chdir(demo.root)
+    names = {}
+    exec("\n".join(examples("api.md", "python")), names)
+    assert names["predictions"].shape == (1, 2)
+
+
+def test_the_notebooks_run_and_draw(demo):
+    """They share one kernel, cleared between them, because importing Kedro and MLflow is slow."""
+    paths = sorted(ROOT.glob("notebooks/*.ipynb"))
+    notebooks = [nbformat.read(path, as_version=4) for path in paths]
+    assert notebooks
+    assert not any(cell.get("outputs") for it in notebooks for cell in it.cells)
+    cells = [
+        cell for it in notebooks for cell in (nbformat.v4.new_code_cell("%reset -f"), *it.cells)
+    ]
+    (folder := demo.root / "notebooks").mkdir()
+    joined = nbformat.v4.new_notebook()
+    joined.cells = cells
+    nbclient.NotebookClient(joined, timeout=300).execute(cwd=folder)
+    for path, notebook in zip(paths, notebooks, strict=True):
+        shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
+        assert any("application/vnd.plotly.v1+json" in data for data in shown), path.name
 
 
 def test_a_second_run_extracts_nothing_new_and_scores_the_same(demo):
