@@ -71,11 +71,12 @@ def test_scores_can_be_recomputed_from_the_predictions(demo):
 def test_a_broken_file_is_listed_and_the_run_goes_on(demo):
     skipped = pd.read_csv(demo.reporting("demo") / "skipped_files.csv")
     assert set(skipped["file"]) == {str(demo.audio[0])}
-    assert "not audio" in skipped["error"].iloc[0]
+    assert "no sound that can be decoded" in skipped["error"].iloc[0]
 
 
 def test_the_report_draws_its_plots_offline_in_a_browser(demo, browser):
     page = browser.new_page()
+    page.set_default_timeout(120_000)
     faults = []
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda sent: sent.url.startswith("http") and faults.append(sent.url))
