@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from affetto.commands import analyze, corpus, search, survey
+from affetto.commands import analyze, corpus, init, search, survey
 from affetto.errors import AffettoError
 from affetto.text import printable
 
@@ -19,7 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    *(analyze.analyze, search.search, search.playlist, corpus.corpus),
+    *(analyze.analyze, search.search, search.playlist, init.init, corpus.corpus),
     *(survey.survey, survey.survey_export, survey.survey_delete),
 ):
     app.command()(command)
