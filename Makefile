@@ -19,11 +19,10 @@ test: .venv/.dev  ## Linter, type checker, import rules and tests
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist loadfile
 
 viz: .venv/.viz  ## The pipelines, at http://127.0.0.1:4141
-	$(BIN)/kedro viz run --include-hooks
+	$(BIN)/kedro viz run
 
 mlflow: .venv/.core  ## The tracked runs, at http://127.0.0.1:5000
-	PATH="$(CURDIR)/$(BIN):$$PATH" MLFLOW_WORKERS=1 MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false \
-		kedro mlflow ui
+	$(BIN)/kedro mlflow ui
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -6,6 +6,8 @@ tracking:
     name: affetto
     create_experiment_kwargs:
       artifact_location: data/09_tracking/artifacts
+  run:
+    nested: false  # or each node would open the run again, and it would outlive its session
   params:
     long_params_strategy: truncate
 ui:

@@ -29,9 +29,10 @@ def __getattr__(name: str) -> object:
     """Kedro fails unless a project's `cli` module has a group `cli` of extra `kedro` commands."""
     if name != "cli":
         raise AttributeError(name)
-    import click
+    from affetto.pipelines.console import prepare_kedro
 
-    return click.Group("affetto")
+    globals()[name] = prepare_kedro()
+    return globals()[name]
 
 
 def main() -> None:
