@@ -34,12 +34,15 @@ NAMES = ["cues/a.x", "cues/a.y", "cues/b.z"]
 QUESTION = np.sin(np.arange(24).reshape(8, 3))
 BOUNDS = np.array([[-1.0, -1.0], [1.0, 1.0]])
 SEQUENCE_MODELS = [name for name, path in SAVED_TYPES.items() if ".sequence." in path]
+NETWORK = {"layers": [2], "epochs": 2}
 SMALL = {
     "least_squares_boosting": {"trees": 5},
     "combination": {"boosting": {"trees": 5}},
     "step_gaussian_process": {"inducing": 20},
     "lstm": {"layers": [4], "epochs": 2},
-    "multi_scale_fusion": {"network": {"layers": [2], "epochs": 2}, "scales_s": [2], "hidden": 4},
+    "multi_scale_fusion": {"network": NETWORK, "scales_s": [2], "hidden": 4},
+    "similarity_lstm": {"network": NETWORK, "components": 2},
+    "autoencoder_lstm": {"network": NETWORK, "components": 2, "steps": 2},
 }
 
 make_song = runpy.run_path(str(FOLDER.parents[1] / "segmentation/conftest.py"))["make_song"]

@@ -44,7 +44,7 @@ def edited(name, path, change):
 
 @pytest.mark.parametrize("name", EXAMPLES["MODELS"])
 def test_a_model_of_version_1_answers_as_it_did(name):
-    if name in ("lstm", "multi_scale_fusion"):
+    if name.endswith(("lstm", "fusion")):
         pytest.importorskip("torch")
     model = load_bundle(EXAMPLES["MODELS"][name][0], FOLDER / f"{name}.zip")
     tolerance = 0.1 if name == "segments" else 1e-4  # Its answer is in seconds.

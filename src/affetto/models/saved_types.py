@@ -27,6 +27,8 @@ SAVED_TYPES = {
     "neural_field": "affetto.models.sequence.fields.NeuralField",
     "lstm": "affetto.models.sequence.recurrent.Lstm",
     "multi_scale_fusion": "affetto.models.sequence.recurrent.MultiScaleFusion",
+    "similarity_lstm": "affetto.models.sequence.embedded.SimilarityLstm",
+    "autoencoder_lstm": "affetto.models.sequence.embedded.AutoencoderLstm",
     "repetition_net": "affetto.segmentation.repetition_net.RepetitionNet",
     "thesis_cnn": "affetto.segmentation.cnn.ThesisCNN",
     "random_boundaries": "affetto.segmentation.unsupervised.RandomBoundaries",
