@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from affetto.audio.decode import Source, stream
 from affetto.errors import AudioError
-from affetto.extras import require
+from affetto.features.papers import spectra
 from affetto.features.timeline import Timeline
 from affetto.segmentation.frames import FrameSet, timeline_of
 
@@ -36,7 +36,7 @@ class BeatFeatures(FrameSet):
     FRAME_RATE: ClassVar[int] = 20
 
     def measure(self, source: Source) -> Timeline:
-        essentia = require("essentia.standard", extra="essentia")
+        essentia = spectra.essentia()
         samples = _samples(source)
         hop = RATE // self.FRAME_RATE
         size = 4608  # The next size above 100 ms at which the FFT is fast.
