@@ -30,6 +30,16 @@ class Examples:
             self.features[chosen], self.labels[chosen], self.groups[chosen], self.weights[chosen]
         )
 
+    def without_each(self, folds: np.ndarray) -> dict[int, "Examples"]:
+        """The tracks outside each fold. They are kept, so that a search scales them only once."""
+        if (key := folds.tobytes()) not in self._outside_folds:
+            self._outside_folds[key] = {fold: self.rows(folds != fold) for fold in np.unique(folds)}
+        return self._outside_folds[key]
+
+    @cached_property
+    def _outside_folds(self) -> dict[bytes, dict[int, "Examples"]]:
+        return {}
+
     def columns(self, names: list[str]) -> "Examples":
         return replace(self, features=self.features[names])
 

@@ -9,7 +9,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 
 from affetto.models.examples import Examples
 from affetto.models.regressor import Kernel, Regressor
-from affetto.models.static import StaticModel, expansion
+from affetto.models.static import StaticModel, committee, expansion
 from affetto.models.tuning import Params
 
 _MOST_TRACKS_TO_TUNE_ON = 500
@@ -30,7 +30,11 @@ class GaussianProcess(StaticModel):
                 GaussianProcessRegressor(prior).fit(inputs[some], examples.outputs[some]).kernel_
             )
         signal, noise = tuned.k1, tuned.k2.noise_level
-        process = GaussianProcessRegressor(signal, alpha=noise / examples.weights, optimizer=None)
-        dual = process.fit(inputs, examples.outputs).alpha_.reshape(examples.outputs.shape)
+        dual = np.empty(examples.outputs.shape)
+        for rows in (parts := committee(examples)):
+            process = GaussianProcessRegressor(
+                signal, alpha=noise / examples.weights[rows], optimizer=None
+            ).fit(inputs[rows], examples.outputs[rows])
+            dual[rows] = process.alpha_.reshape(len(rows), -1) / len(parts)
         kernel = Kernel("rbf", np.arange(width), gamma=0.5 / float(signal.k2.length_scale) ** 2)
         return expansion(examples, [kernel], signal.k1.constant_value * dual[None])

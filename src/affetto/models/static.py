@@ -1,5 +1,6 @@
 """Static models: one value per track and target. A new model is a subclass and an entry in conf."""
 
+import math
 from abc import abstractmethod
 from typing import Literal
 
@@ -12,6 +13,9 @@ from affetto.models.examples import Examples
 from affetto.models.regressor import Kernel, Regressor
 from affetto.models.tuning import Params, Space
 from affetto.options import Options
+
+# Its matrix takes 200 MB, and time grows faster still.
+_MOST_TRACKS_IN_A_KERNEL = 5000
 
 
 class StaticModel(Options):
@@ -33,8 +37,8 @@ class StaticModel(Options):
     def held_out(self, examples: Examples, params: Params, folds: np.ndarray) -> np.ndarray:
         """Each track's prediction by a model that was fitted without the track's fold."""
         predictions = np.empty(examples.labels.shape)
-        for fold in np.unique(folds):
-            fitted = self.fit(examples.rows(folds != fold), params)
+        for fold, others in examples.without_each(folds).items():
+            fitted = self.fit(others, params)
             predictions[folds == fold] = fitted.predict(examples.features[folds == fold])
         return predictions
 
@@ -56,6 +60,13 @@ def expansion(
         coefficients=coefficients * examples.label_scale,
         intercept=examples.label_mean + intercept * examples.label_scale,
     )
+
+
+def committee(examples: Examples) -> list[np.ndarray]:
+    """Random parts that each fit in a kernel, for models whose predictions are then averaged."""
+    parts = math.ceil(len(examples) / _MOST_TRACKS_IN_A_KERNEL)
+    shuffled = np.random.default_rng(0).permutation(len(examples))
+    return [np.sort(rows) for rows in np.array_split(shuffled, parts)]
 
 
 class Mean(StaticModel):
@@ -109,12 +120,13 @@ class SVR(StaticModel):
     def fit(self, examples: Examples, params: Params) -> Regressor:
         columns = np.arange(examples.inputs.shape[1])
         kernel = Kernel(self.kernel, columns, params.get("gamma", 1.0), self.degree)
-        gram = kernel(examples.inputs, examples.inputs)
         coefficients = np.zeros(examples.outputs.shape)
         intercept = np.zeros(examples.outputs.shape[1])
-        for target, outputs in enumerate(examples.outputs.T):
-            learner = svm.SVR(kernel="precomputed", C=params["C"], epsilon=params["epsilon"])
-            learner.fit(gram, outputs, examples.weights)
-            coefficients[learner.support_, target] = learner.dual_coef_[0]
-            intercept[target] = learner.intercept_[0]
+        for rows in (parts := committee(examples)):
+            gram = kernel(examples.inputs[rows], examples.inputs[rows])
+            for target, outputs in enumerate(examples.outputs[rows].T):
+                learner = svm.SVR(kernel="precomputed", C=params["C"], epsilon=params["epsilon"])
+                learner.fit(gram, outputs, examples.weights[rows])
+                coefficients[rows[learner.support_], target] = learner.dual_coef_[0] / len(parts)
+                intercept[target] += learner.intercept_[0] / len(parts)
         return expansion(examples, [kernel], coefficients[None], intercept=intercept)

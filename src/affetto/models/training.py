@@ -17,6 +17,11 @@ from affetto.models.regressor import Intervals, Regressor
 from affetto.models.static import StaticModel
 from affetto.models.tuning import Params, Space, fingerprint, grid, trial_table, tune
 
+# The best parameters hardly move with more tracks than this, and each trial refits the model.
+_MOST_TRACKS_TO_TUNE_ON = 800
+# A model of all the tracks errs a little less than one of these, so its intervals still cover.
+_MOST_TRACKS_TO_CALIBRATE_ON = 2000
+
 
 def train(
     model: StaticModel,
@@ -36,17 +41,18 @@ def train(
     folds = assign_folds(examples.groups, inner_folds, seed=seed)
     if model.eliminate:
         examples = examples.columns(eliminate_features(examples, folds))
+    tuning, tuning_folds = _sample(examples, folds, _MOST_TRACKS_TO_TUNE_ON, seed)
 
     def inner_loss(trial: optuna.Trial) -> float:
         """The share of the labels' variance that is left unexplained."""
-        errors = model.held_out(examples, trial.params, folds) - examples.labels.to_numpy(float)
-        return float(np.mean(examples.weights @ (errors / examples.label_scale) ** 2) / len(errors))
+        errors = model.held_out(tuning, trial.params, tuning_folds) - tuning.labels.to_numpy(float)
+        return float(np.mean(tuning.weights @ (errors / tuning.label_scale) ** 2) / len(errors))
 
     params: Params = {}
     tried = pd.DataFrame()
     if space := model.space(examples):
         first = grid(space, points=model.grid_points) if model.search == "grid" else [_mid(space)]
-        data = (examples.features, examples.labels, examples.weights, folds)
+        data = (tuning.features, tuning.labels, tuning.weights, tuning_folds)
         study = tune(
             inner_loss,
             space,
@@ -57,12 +63,25 @@ def train(
             first=first,
         )
         params, tried = study.best_params, trial_table(study)
-    held_out = model.held_out(examples, params, folds)
+    calibrating, calibrating_folds = _sample(examples, folds, _MOST_TRACKS_TO_CALIBRATE_ON, seed)
+    held_out = model.held_out(calibrating, params, calibrating_folds)
     if bounds is not None:
         held_out = np.clip(held_out, *bounds)
-    intervals = calibrate(examples.labels.to_numpy(float), held_out, coverage=coverage)
+    intervals = calibrate(calibrating.labels.to_numpy(float), held_out, coverage=coverage)
     fitted = model.fit(examples, params)
     return replace(fitted, bounds=bounds, intervals=intervals, about={"params": params}), tried
+
+
+def _sample(
+    examples: Examples, folds: np.ndarray, most: int, seed: int
+) -> tuple[Examples, np.ndarray]:
+    """At most so many random tracks, with their folds. Every fold keeps its share, or one track."""
+    if len(examples) <= most:
+        return examples, folds
+    draws = pd.Series(np.random.default_rng(seed).random(len(folds))).groupby(folds)
+    place = (draws.rank() - 1) / draws.transform("size")
+    chosen = (place.rank(method="first") <= most).to_numpy()
+    return examples.rows(chosen), folds[chosen]
 
 
 def eliminate_features(examples: Examples, folds: np.ndarray) -> list[str]:
