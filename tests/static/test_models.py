@@ -114,3 +114,18 @@ def test_a_missing_feature_is_named(planted):
     examples = planted()
     with pytest.raises(DataError, match=r"set/idle\.2"):
         Mean().fit(examples, {}).predict(examples.features.iloc[:, :-1])
+
+
+def test_held_out_labels_have_no_say_in_the_training_weights(planted):
+    examples = planted()
+    errors = examples.labels.abs() / 10
+    training = np.arange(len(examples)) < 100
+    changed = examples.labels.mul(np.where(training, 1, 50), axis=0)
+    first, second = (
+        replace(examples, labels=labels, weights=weights_from_errors(labels, errors), errors=errors)
+        .rows(training)
+        .weights
+        for labels in (examples.labels, changed)
+    )
+    np.testing.assert_array_equal(first, second)
+    assert first.std() > 0.01

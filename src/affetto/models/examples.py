@@ -1,6 +1,6 @@
 """Tracks with their features and labels, ready to learn from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,15 +20,19 @@ class Examples:
     labels: pd.DataFrame
     groups: np.ndarray
     weights: np.ndarray
+    errors: pd.DataFrame | None = field(default=None, kw_only=True)
+    """The labels' standard errors, where `weights` come from them."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def rows(self, chosen: np.ndarray | slice) -> "Examples":
         """The tracks where the boolean `chosen` is true, or those of a slice."""
-        return Examples(
-            self.features[chosen], self.labels[chosen], self.groups[chosen], self.weights[chosen]
-        )
+        labels = self.labels[chosen]
+        errors = None if self.errors is None else self.errors[chosen]
+        # Weights follow the labels' variance, in which the tracks left out must have no say.
+        weights = self.weights[chosen] if errors is None else weights_from_errors(labels, errors)
+        return Examples(self.features[chosen], labels, self.groups[chosen], weights, errors=errors)
 
     def without_each(self, folds: np.ndarray) -> dict[int, "Examples"]:
         """The tracks outside each fold. They are kept, so that a search scales them only once."""

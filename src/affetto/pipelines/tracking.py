@@ -26,13 +26,12 @@ def log_experiment(
     figures: Mapping[str, go.Figure] | None = None,
     histories: Mapping[str, Sequence[float]] | None = None,
     model: Any = None,
-    loader: str = "affetto.serving",
     register_as: str | None = None,
 ) -> None:
     """Log the `scores` rows of one task, protocol, feature set and model.
 
     Metrics are named `<metric>.<target>`. `trials` is a `trial_table` with a `fold` column, and
-    `histories` holds learning curves. `model` is a bundle that the module `loader` can serve.
+    `histories` holds learning curves. `model` is a bundle that `affetto.serving` can serve.
     """
     pipeline_run = mlflow.active_run()
     if pipeline_run is None:  # Tracking is switched off for this pipeline.
@@ -54,7 +53,7 @@ def log_experiment(
     for title, figure in (figures or {}).items():
         client.log_text(run, figure.to_html(include_plotlyjs=True), f"{title}.html")
     if model is not None:
-        _log_model(client, run, model, loader)
+        _log_model(client, run, model)
         if register_as is not None:
             mlflow.register_model(f"runs:/{run}/model", register_as)
     for trial in [] if trials is None else trials.to_dict("records"):
@@ -62,13 +61,16 @@ def log_experiment(
     client.set_terminated(run)
 
 
-def _log_model(client: mlflow.MlflowClient, run: str, model: Any, loader: str) -> None:
+def _log_model(client: mlflow.MlflowClient, run: str, model: Any) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bundle, folder = Path(scratch, "model.zip"), Path(scratch, "model")
         save_bundle(model, bundle)
         # Affetto is installed from its source, so no package of that name is asked for.
         mlflow.pyfunc.save_model(
-            folder, loader_module=loader, data_path=str(bundle), pip_requirements=["mlflow"]
+            folder,
+            loader_module="affetto.serving",
+            data_path=str(bundle),
+            pip_requirements=["mlflow"],
         )
         client.log_artifacts(run, str(folder), "model")
 

@@ -30,11 +30,12 @@ def gather(
             f"precomputed features. {corpus.name} has {len(rated)} tracks rated on every scale, "
             f"and {len(tracks)} of them have features (docs/corpora.md says where audio goes)"
         )
-    weights = np.ones(len(tracks))
+    weights, errors = np.ones(len(tracks)), None
     if settings.weigh_by_uncertainty and labels.static_error is not None:
-        weights = weights_from_errors(rated.loc[tracks], labels.static_error.loc[tracks, targets])
+        errors = labels.static_error.loc[tracks, targets]
+        weights = weights_from_errors(rated.loc[tracks], errors)
     groups = corpus.tracks.set_index("track").loc[tracks, "group"].to_numpy(str)
-    return Examples(features.loc[tracks], rated.loc[tracks], groups, weights)
+    return Examples(features.loc[tracks], rated.loc[tracks], groups, weights, errors=errors)
 
 
 def split(
