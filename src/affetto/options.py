@@ -2,9 +2,10 @@
 
 import pkgutil
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from affetto.errors import SettingsError
 
@@ -14,7 +15,35 @@ T = TypeVar("T", bound=BaseModel)
 class Options(BaseModel):
     """Base of every group of settings: immutable, and a misspelt key is an error."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lists_need_no_brackets(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        return values | {
+            name: [item.strip() for item in values[name].split(",")]
+            for name, field in cls.model_fields.items()
+            if isinstance(values.get(name), str) and _is_list(field.annotation)
+        }
+
+
+def _is_list(annotation: Any) -> bool:
+    kinds = get_args(annotation) if isinstance(annotation, UnionType) else [annotation]
+    return {get_origin(kind) or kind for kind in kinds} - {type(None)} == {list}
+
+
+def merge(*sources: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key, and any other value replaces what was there."""
+    merged: dict[str, Any] = {}
+    for source in sources:
+        for key, value in source.items():
+            both_map = isinstance(value, dict) and isinstance(merged.get(key), dict)
+            merged[key] = merge(merged[key], value) if both_map else value
+    return merged
 
 
 def parse(kind: type[T], values: Any, *, key: str) -> T:
@@ -22,10 +51,10 @@ def parse(kind: type[T], values: Any, *, key: str) -> T:
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        faults = [
-            f"{'.'.join(filter(None, [key, *map(str, fault['loc'])]))}: {_explain(fault)}"
-            for fault in error.errors()
-        ]
+        faults = []
+        for fault in error.errors():
+            place = ".".join(filter(None, [key, *map(str, fault["loc"])]))
+            faults.append(f"{place}: {_explain(fault)}" if place else _explain(fault))
         raise SettingsError("\n".join(faults)) from None
 
 

@@ -16,7 +16,7 @@ def read(tmp_path, text, encoding="utf-8"):
     return read_study(tmp_path / "study.yml")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_words_that_yaml_would_convert_stay_as_typed(tmp_path, encoding):
     test = "qualification: {questions: [{text: 1984, options: [yes, no, 007], answer: no}]}\n"
     study = read(tmp_path, f"{START}task: game\npersonality: yes\nchecks:\n{test}", encoding)
@@ -31,6 +31,8 @@ def test_words_that_yaml_would_convert_stay_as_typed(tmp_path, encoding):
         ("task: game\nraiters: 3", "raiters: there is no such setting"),
         ("task: game\nraters: 3\nraters: 4", "raters is set twice"),
         ("task: quiz", "'game', 'continuous', 'segments', 'scales'"),
+        ("task: game\nquestions: [{name: a, text: Slow, or fast}]", "line 5: put quotes around"),
+        ("task: game\ncaveat: Note: a pilot", "quotes around a text that has a colon"),
         ("task: [game", "not valid YAML"),
         ("task: {kind: scales, scales: [{name: age, text: Age}]}", "the name age is taken"),
         ("task: {kind: scales, scales: [{name: song, text: Song}]}", "the name song is taken"),

@@ -1,16 +1,20 @@
 """Turns the defaults, a corpus's entry, presets and `--params` into each corpus's settings."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from kedro.config import OmegaConfigLoader
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 from pydantic import Field, field_validator
 
 from affetto.errors import SettingsError
-from affetto.options import Options, parse
+from affetto.options import Options, merge, parse
 from affetto.pipelines import cleaning, ingestion
 from affetto.pipelines.tasks import find_tasks
+from affetto.yaml_files import NumberLoader, read_yaml
 
 SECTIONS: dict[str, type[Options]] = {
     "ingestion": ingestion.Settings,
@@ -18,13 +22,16 @@ SECTIONS: dict[str, type[Options]] = {
     **{name: task.Settings for name, task in find_tasks().items()},
 }
 
+# Notepad may add .txt, and then hides it.
+_SETTINGS_FILE = re.compile(r"\.(ya?ml|json)(\.txt)?$", re.IGNORECASE)
+
 Entries = dict[str, dict[str, Any]]
 
 
 class Shared(Options):
     """The settings that are the same for every corpus."""
 
-    raw: str = Field(coerce_numbers_to_str=True)
+    raw: str
     seed: int = Field(ge=0, lt=2**31)
     jobs: int
     scheduler: str | None
@@ -53,8 +60,51 @@ class CorpusConfigLoader(OmegaConfigLoader):
 
     def __getitem__(self, key: str) -> dict[str, Any]:
         if key == "parameters" and key not in self:
-            self[key] = resolve(super().__getitem__(key), self.runtime_params or {})
+            try:
+                parameters = super().__getitem__(key)
+            except (OmegaConfBaseException, ValueError) as error:
+                fault = str(error).partition("\n    object_type")[0]
+                raise SettingsError(f"the parameters in {self.conf_source}: {fault}") from None
+            self[key] = resolve(parameters, self.runtime_params or {})
         return super().__getitem__(key)
+
+    def _read_dir_configs(
+        self, conf_path: str, patterns: Iterable[str], key: str, processed: set[Path], *rest: Any
+    ) -> dict[Path, DictConfig]:
+        """Read parameters with `read_yaml`. Kedro has no public place to exchange its parser."""
+        if key != "parameters" or not Path(conf_path).is_dir():
+            return super()._read_dir_configs(conf_path, patterns, key, processed, *rest)
+        found = {
+            Path(file) for pattern in patterns for file in self._fs.glob(f"{conf_path}/{pattern}")
+        }
+        configs = {
+            path: OmegaConf.create(_with_empty_sections(read_yaml(path, NumberLoader)))
+            for path in sorted(found)
+            if _SETTINGS_FILE.search(path.name) and not self._is_hidden(str(path))
+        }
+        processed.update(configs)
+        self._check_duplicates(key, configs)
+        return configs
+
+
+def _with_empty_sections(values: dict[str, Any], place: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A heading with nothing under it changes nothing. As null it would erase conf/base's."""
+    filled = dict(values)
+    for key, value in values.items():
+        if _is_heading(*place, key) and isinstance(value, list):
+            raise SettingsError(
+                f"{'.'.join([*place, key])}: lines of the form `name: value` belong under it, "
+                "without a dash or square brackets"
+            )
+        if _is_heading(*place, key) and isinstance(value, dict | None):
+            filled[key] = _with_empty_sections(value or {}, (*place, key))
+    return filled
+
+
+def _is_heading(first: str, *below: str) -> bool:
+    if first in ("corpora", "presets"):
+        return len(below) < 2 or (len(below) == 2 and below[1] in SECTIONS)
+    return not below and first in ("feature_sets", "models", "release", *SECTIONS)
 
 
 def resolve(parameters: dict[str, Any], command_line: dict[str, Any]) -> dict[str, Any]:
@@ -71,11 +121,14 @@ def resolve(parameters: dict[str, Any], command_line: dict[str, Any]) -> dict[st
         if name == "release":
             raise SettingsError("corpora.release: that name is taken by the release pipeline")
         _check_sections(entry or {}, key=f"corpora.{name}")
-        typed_for_corpus = command_line.get("corpora", {}).get(name, {})
-        merged = _merge(defaults, entry or {}, *presets, typed, typed_for_corpus)
+        typed_for_corpus = command_line.get("corpora", {}).get(name) or {}
+        merged = merge(defaults, entry or {}, *presets, typed, typed_for_corpus)
         for section, kind in SECTIONS.items():
-            blamed = section if section in typed else f"corpora.{name}.{section}"
-            parse(kind, merged[section], key=blamed)
+            try:
+                parse(kind, merged[section], key=f"corpora.{name}.{section}")
+            except SettingsError:
+                parse(kind, defaults[section], key=section)  # The fault may not be this corpus's.
+                raise
         corpora[name] = {"name": name, **merged}
     return shared.model_dump() | {"corpora": corpora}
 
@@ -94,13 +147,3 @@ def _preset(name: str, presets: Entries) -> dict[str, Any]:
 def _check_sections(entry: dict[str, Any], *, key: str) -> None:
     for section in entry.keys() - SECTIONS.keys():
         raise SettingsError(f"{key}.{section}: there is no such section; use {', '.join(SECTIONS)}")
-
-
-def _merge(*sources: dict[str, Any]) -> dict[str, Any]:
-    """Mappings merge key by key, and any other value replaces what was there."""
-    merged: dict[str, Any] = {}
-    for source in sources:
-        for key, value in source.items():
-            both_map = isinstance(value, dict) and isinstance(merged.get(key), dict)
-            merged[key] = _merge(merged[key], value) if both_map else value
-    return merged

@@ -1,10 +1,8 @@
 """The study file. docs/study-file.md explains each setting."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import Field, model_validator
 
 from affetto.corpora.tables import ALIASES, TEXT_COLUMNS
@@ -12,8 +10,8 @@ from affetto.errors import SettingsError
 from affetto.options import Options, parse
 from affetto.survey import questions
 from affetto.survey.questions import Dimension, Name, Question
+from affetto.yaml_files import TextLoader, read_yaml
 
-MAX_FILE_BYTES = 1 << 20
 BOUNDARIES = "boundaries_s"
 
 Trend = Literal["rises", "falls"]
@@ -194,37 +192,18 @@ def clip_id(audio: Path) -> str:
     return f"/{audio.as_posix()}"
 
 
-class _Loader(yaml.BaseLoader):
-    """Reads every value as text, so that `no` and `007` stay what was typed."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(None, None, f"{key.value} is set twice", key.start_mark)
-            seen.add(str(key.value))
-        values = super().construct_mapping(node, deep)
-        return {key: value for key, value in values.items() if value not in ("", "null", "~")}
-
-
 def read_study(path: Path) -> Study:
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise SettingsError(f"{path} is larger than a study file's limit of 1 MiB")
-        with path.open("rb") as file:
-            values = yaml.load(file, _Loader)
-    except OSError as error:
-        raise SettingsError(f"{path} cannot be read: {error.strerror}") from None
-    except yaml.reader.ReaderError as error:
-        raise SettingsError(f"{path} must be saved as UTF-8 text: {error}") from None
-    except yaml.YAMLError as error:
-        raise SettingsError(f"{path} is not valid YAML: {error}") from None
-    if not isinstance(values, dict):
-        raise SettingsError(f"{path} must hold settings such as title, consent, music and task")
+    values = _without_empty(read_yaml(path, TextLoader))
     if isinstance(values.get("task"), str):
         values["task"] = {"kind": values["task"]}
     try:
         return parse(Study, values, key="")
     except SettingsError as error:
-        faults = re.sub(r"(?m)^: ", "", str(error))
-        raise SettingsError(f"{path}:\n{faults}") from None
+        raise SettingsError(f"{path}:\n{error}") from None
+
+
+def _without_empty(values: Any) -> Any:
+    """A setting without a value keeps its default."""
+    if isinstance(values, dict):
+        return {key: _without_empty(value) for key, value in values.items() if value is not None}
+    return [*map(_without_empty, values)] if isinstance(values, list) else values
