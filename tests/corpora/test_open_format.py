@@ -85,6 +85,7 @@ def test_curves_may_have_another_scale_than_the_declared_ratings(read):
         ("curves", "track,time_s,valence\na,1e9,2\n", "line 2, column time_s: 1e.09 is outside"),
         ("segments", "track,start_s,end_s\na,5,2\n", "line 2, column end_s: the segment ends"),
         ("features", "track,tempo\na,100\nb,\n", "line 3, column tempo: track b has no value"),
+        ("features", "track,x,level\na,1,3 dB\nb,2,6 dB\n", "column level: '3 dB' is not a number"),
         ("features", "track,tempo\nz,100\n", "none of the corpus's tracks"),
         ("features", "track,valence\na,1\n", "the scale that it is to predict"),
     ],
@@ -100,7 +101,7 @@ def test_a_typo_does_not_turn_an_undeclared_scale_into_a_remark(read):
 
 
 def test_a_rating_of_an_unlisted_track_is_refused(read):
-    with pytest.raises(DataError, match=r"line 3, column track: 'b' is not listed in tracks\.csv"):
+    with pytest.raises(DataError, match=r"line 3: 'b' is not listed in tracks\.csv"):
         read({"ratings.csv": RATINGS, "tracks.csv": "track\na\n"})
 
 
@@ -119,6 +120,38 @@ def test_ids_find_their_audio_as_spreadsheets_and_people_spell_them(read):
     tracks = read({"ratings.csv": ratings, "audio/._007.wav": "", **audio}).tracks
     assert tracks["track"].tolist() == ["007", "Intro", "01", "1", "NA"]
     assert [Path(path).stem for path in tracks["audio"].dropna()] == ["007", "Intro", "01", "1"]
+
+
+def test_audio_is_found_by_a_path_or_by_the_column_that_names_it(read, caplog):
+    ratings = "stimulus,valence\nC:\\lab\\a.wav,1\n2,9\npop/c.wav,5\nrock/c.wav,5\n"
+    listing = "track,file\na,\n2,stimuli/Second.wav\npop/c.wav,\nrock/c.wav,\n"
+    audio = {"Stimuli/a.wav": 1, "Stimuli/second.wav": 2, "Stimuli/c.wav": 3}
+    corpus = read({"ratings.csv": ratings, "tracks.csv": listing, **audio})
+    assert corpus.ratings["track"].tolist() == ["a", "2", "pop/c.wav", "rock/c.wav"]
+    assert [Path(path).stem for path in corpus.tracks["audio"].dropna()] == ["a", "second"]
+    assert "2 tracks have no audio, such as 'pop/c.wav', and 1 files belong to no" in caplog.text
+
+
+def test_a_rater_is_one_person_however_the_id_is_spelt(read):
+    ratings = "track,rater,valence\na,Ann,1\nb,ann,9\na,007,2\n"
+    corpus = read({"ratings.csv": ratings, "curves.csv": "track,rater,time_s,joy\na,7,0,-1\n"})
+    assert corpus.ratings["rater"].tolist() == ["Ann", "Ann", "007"]
+    assert corpus.curves["rater"].tolist() == ["007"]
+
+
+def test_what_describes_a_track_stays_text(read):
+    tracks = read({"ratings.csv": RATINGS, "tracks.csv": "track,subset\na,2013\nb,01\n"}).tracks
+    assert tracks["subset"].tolist() == ["2013", "01"]
+
+
+def test_tracks_without_a_rating_on_some_scale_are_counted(read, caplog):
+    read({"ratings.csv": "track,valence,arousal\na,1,9\nb,9,\nb,8,\nc,5,1\nc,5,\n"})
+    assert "1 of 3 tracks have no rating of arousal, such as 'b'" in caplog.text
+
+
+def test_two_files_of_segments_for_one_track_are_not_taken_for_one_rater(read):
+    with pytest.raises(DataError, match="both stand for a"):
+        read({"segments/a.lab": "0 4 A\n", "segments/a.txt": "0 5 A\n"})
 
 
 def test_two_files_for_one_track_are_refused(read):

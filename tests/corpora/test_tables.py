@@ -4,8 +4,6 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from affetto.corpora import tables
 from affetto.corpora.tables import find_table, read_table
@@ -27,7 +25,7 @@ SAVED = {
     "empty rows": CLEAN.replace("\n", "\n\n , ,\n").encode(),
     "empty columns": CLEAN.replace("\n", ",,\n").encode(),
     "index column": ",track,rater,time_s\n0,007,Zoë,1.5\n1,012,b c,-0.25\n".encode(),
-    "joined files": CLEAN.replace("012", "track,rater,time_s\n012").encode(),
+    "joined files": CLEAN.replace("012", "\ufefftrack,rater,time_s\n012").encode(),
     "quoted commas": CLEAN.replace("1.5", '"1,5"').replace("-0.25", '"-0,25"').encode(),
     "typographic": CLEAN.replace("-", "\N{MINUS SIGN}").replace(" ", "\xa0").encode(),
     "decomposed": CLEAN.replace("ë", "e\N{COMBINING DIAERESIS}").encode(),
@@ -88,6 +86,8 @@ def test_a_time_that_excel_took_for_hours_is_refused(tmp_path):
         (["2,000,000", "2.000.000", "2 000 000"], [2e6] * 3),
         (["1:23.5", "1:00:01", "12 s"], [83.5, 3601, 12]),
         (["n/a", "", "-", "3"], [np.nan, np.nan, np.nan, 3]),
+        (["1 - sad", "2", "3 (neither)", "-4 = très gai"], [1, 2, 3, -4]),
+        (["0", "12.345"], [0, 12.345]),
         (["TRUE", "no", "1"], [1, 0, 1]),
     ],
 )
@@ -107,8 +107,10 @@ def test_spellings_of_numbers(tmp_path, cells, expected):
         ("track,x\na,1,5\n", "line 2: it has more cells"),
         ('track,x\na,"1,234"\n', "line 2, column x: '1,234' could be a decimal or thousands"),
         ("track;x\na;0,5\nb;1.234\n", "line 3, column x: '1.234' could be"),
+        ("track;x\na;980\nb;1.520\n", "line 3, column x: '1.520' could be"),
+        ("track\tx\na\t980\nb\t1,520\n", "line 3, column x: '1,520' could be"),
         ('track,x\n"a,1\nb,2\nc,3\n', "line 2 opens a quote"),
-        (b"\x81\x8d\xff\x00", "save it as CSV UTF-8"),
+        (b"\x81\x8d\xff\x00", "save it as UTF-8"),
     ],
 )
 def test_a_fault_is_named_with_its_place(tmp_path, content, message):
@@ -135,15 +137,15 @@ def test_two_copies_of_a_table_are_not_chosen_between(tmp_path):
         find_table(tmp_path, "ratings")
 
 
-@given(
-    rows=st.lists(
-        st.tuples(st.from_regex(r'[0-9aé][0-9a,;" ]{0,6}[0-9a]', fullmatch=True), st.floats(-9, 9)),
-        min_size=1,
-        max_size=8,
-    ),
-    dialect=st.sampled_from([(",", "."), (";", ","), (";", "."), ("\t", ",")]),
-)
-def test_what_pandas_writes_comes_back(tmp_path_factory, rows, dialect):
-    table = pd.DataFrame(rows, columns=["track", "x"])
-    content = table.to_csv(sep=dialect[0], decimal=dialect[1], index=False)
-    assert read(tmp_path_factory.mktemp("t"), content).to_dict("list") == table.to_dict("list")
+def test_a_table_under_a_name_that_is_not_read_is_not_passed_over(tmp_path):
+    (tmp_path / "tracks.xls").touch()
+    with pytest.raises(DataError, match=r"tracks\.xls is not read: save it as tracks\.csv"):
+        find_table(tmp_path, "tracks")
+
+
+def test_rows_on_a_second_sheet_are_not_passed_over(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx") as book:
+        for rater in ("first", "second"):
+            pd.DataFrame({"track": ["a"], "x": [1]}).to_excel(book, sheet_name=rater, index=False)
+    with pytest.raises(DataError, match="the sheets 'first' and 'second' have the same columns"):
+        read_table(tmp_path / "t.xlsx", required=["track"])

@@ -15,6 +15,7 @@ FILE = pd.DataFrame(
     columns=["track", "time_s", "valence", "arousal"],
 )
 TRUTH = FILE.melt(["track", "time_s"], var_name="target", value_name="truth")
+AS_FEATURES = {"valence": "pitch", "arousal": "level"}
 
 
 def saved(table, tmp_path, **options):
@@ -35,6 +36,7 @@ def test_predictions_are_matched_by_track_and_time_in_any_order(tmp_path, option
 def test_missing_songs_and_times_are_listed(tmp_path, read):
     table = FILE[FILE["track"] != "007"].drop([12, 13, 14, 18])
     table.loc[20, "arousal"] = np.nan
+    table = table.rename(columns=AS_FEATURES) if read is read_features else table
     with pytest.raises(DataError) as refusal:
         read(saved(table, tmp_path), TRUTH)
     assert str(refusal.value).splitlines()[1:] == [
@@ -59,8 +61,20 @@ def test_faulty_predictions_are_refused(tmp_path, table, message):
         read_predictions(saved(table, tmp_path), TRUTH)
 
 
+def test_ids_are_matched_as_in_the_corpus(tmp_path):
+    table = FILE.replace({"007": "7", "b": "audio/B.mp3"}).rename(columns={"track": "Filename"})
+    scored = read_predictions(saved(table, tmp_path), TRUTH)
+    np.testing.assert_allclose(scored["prediction"], TRUTH["truth"])
+
+
+def test_the_ratings_are_not_taken_as_features(tmp_path):
+    with pytest.raises(DataError, match="column valence: a model would be given the scale"):
+        read_features(saved(FILE, tmp_path), TRUTH)
+
+
 def test_features_land_on_the_step_that_ends_at_their_time(tmp_path):
-    names, values = read_features(saved(FILE[::-1], tmp_path), TRUTH)
-    assert names == ["valence", "arousal"]
+    table = FILE[::-1].rename(columns=AS_FEATURES).assign(remark="checked")
+    names, values = read_features(saved(table, tmp_path), TRUTH)
+    assert names == ["pitch", "level"]
     np.testing.assert_allclose(values["b"][29:39, 0], 1 + TIMES / 100, rtol=1e-6)
     assert values["b"][0, 0] == values["b"][29, 0]

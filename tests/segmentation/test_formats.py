@@ -39,6 +39,8 @@ def read(tmp_path, name, content, **options):
         ("excel.csv", "0;A\n12,500;B b\n;\n"),
         ("commas.txt", "0\t12,5\tA\n12,5\t30\tB b\n"),
         ("title.csv", "My song\nstart,end,label\n0,12.5,A\n12.5,30,B b\n"),
+        ("order.csv", "Label;Remark;End (s);Start (s)\nA;x;12,5;0:00\nB b;;30;0:12,5\n"),
+        ("unicode.txt", "0\t12.5\tA\n12.5\t30\tB\xa0b\n".encode("utf-16")),
         ("instants.svl", LAYER.format(1, INSTANTS)),
         ("regions.svl", LAYER.format(3, REGIONS)),
     ],
@@ -57,6 +59,17 @@ def test_ratings_and_transitions_are_read_from_labels(tmp_path, label):
     table = read(tmp_path, "a.csv", f'0,"{label}"\n10,T\n14,End\n')
     np.testing.assert_equal(table[["valence", "arousal"]].to_numpy(), [[7, 3], [np.nan] * 2])
     assert table.label[1] == "transition"
+
+
+@pytest.mark.parametrize("header", ["start,end,valence,arousal\n", ""])
+def test_columns_of_ratings_are_not_taken_for_a_region_layer(tmp_path, header):
+    table = read(tmp_path, "a.csv", f"{header}0,12.5,7,3\n12.5,30,2,8\n")
+    assert table.drop(columns="label").to_numpy().tolist() == [[0, 12.5, 7, 3], [12.5, 30, 2, 8]]
+
+
+def test_a_column_of_raters_keeps_their_instants_apart(tmp_path):
+    table = read(tmp_path, "a.csv", "annotator,time\nx,0\ny,0\nx,5\ny,7\n", duration_s=9)
+    assert table[["rater", "end_s"]].to_numpy().tolist() == [["x", 5], ["x", 9], ["y", 7], ["y", 9]]
 
 
 def test_section_names_are_not_taken_for_ratings(tmp_path):
@@ -83,9 +96,11 @@ def test_jams_gives_a_rater_per_annotation(tmp_path):
         ("a.lab", "", "no segments"),
         ("a.lab", "0 5 A\n9 7 B", "line 2"),
         ("a.txt", "0\tA\n1:05\tB", "line 2: '1:05'"),
+        ("a.lab", "start 5 A\n5 9 B", "line 1: 'start'"),
         ("a.txt", "0:00\tA\n5\tB", "line 1: '0:00'"),
         ("a.txt", "-4\tA\n3\tB", "from -4 s"),
-        ("a.txt", "0\tA".encode("utf-16"), "UTF-8"),
+        ("a.txt", b"0\t\x81", "UTF-8"),
+        ("a.csv", "start,end\n0,5\n5,\n", "line 3, column end_s: the cell is empty"),
         ("a.svl", "<sv>", "no element found"),
         ("a.svl", "<sv/>", "0 annotation layers"),
         ("a.jams", "{}", "annotations"),

@@ -1,6 +1,7 @@
 """A corpus's own table of features per clip, or of cues that musicians rated."""
 
 import logging
+from collections.abc import Collection
 from pathlib import Path
 
 import pandas as pd
@@ -15,11 +16,21 @@ from affetto.errors import DataError
 
 logger = logging.getLogger(__name__)
 
+NOT_FEATURES = frozenset({*TEXT_COLUMNS, "time_s", "frameindex"})
+
 
 def feature_name(column: str) -> str:
     """`family.feature`. Columns whose header names no family share one."""
     family, _, feature = column.partition(".")
     return column if feature and family.isalpha() else f"precomputed.{column}"
+
+
+def refuse_labels(features: pd.DataFrame, scales: Collection[str], path: Path) -> None:
+    if labels := [name for name in features if name in scales]:
+        raise DataError(
+            f"{path}, column {labels[0]}: a model would be given the scale that it is to predict. "
+            "Remove the column or, if it measures something else, rename it"
+        )
 
 
 def read_feature_table(path: Path, corpus: Corpus) -> pd.DataFrame:
@@ -28,14 +39,10 @@ def read_feature_table(path: Path, corpus: Corpus) -> pd.DataFrame:
     With a `rater` column, a track's features are the means over its raters.
     """
     table = validate(read_table(path, required=["track"], aliases=ALIASES), path, filled=["track"])
-    values = numeric_columns(table, TEXT_COLUMNS, path)
+    values = numeric_columns(table, NOT_FEATURES, path)
     if values.empty:
         raise DataError(f"{path} has no column of numbers")
-    if labels := [name for name in values if name in corpus.scales]:
-        raise DataError(
-            f"{path}, column {labels[0]}: a model would be given the scale that it is to predict. "
-            "Remove the column or, if it measures something else, rename it"
-        )
+    refuse_labels(values, corpus.scales, path)
     tracks = table["track"].map(match_ids(table["track"].unique(), corpus.tracks["track"]))
     if tracks.isna().all():
         raise DataError(

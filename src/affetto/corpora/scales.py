@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from affetto.corpora.cells import as_numbers
+from affetto.corpora.cells import as_numbers, looks_numeric
 from affetto.corpora.schemas import Scales
 from affetto.errors import DataError
 
@@ -37,8 +37,7 @@ def numeric_columns(table: pd.DataFrame, ignore: Collection[str], path: Path) ->
     """The columns outside `ignore` that hold mostly numbers. A stray word in one is an error."""
     table = table.drop(columns=list(ignore), errors="ignore").dropna(axis=1, how="all")
     for name in table.select_dtypes(exclude="number"):
-        numeric = table[name].dropna().str.fullmatch(r"\W?[\d.,\s]+%?")
-        if numeric.mean() >= 0.5 or name in ("valence", "arousal"):
+        if name in ("valence", "arousal") or looks_numeric(table[name]):
             table[name] = as_numbers(table[name], path)
     return table.select_dtypes("number")
 

@@ -7,12 +7,12 @@ import itertools
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -20,23 +20,29 @@ import pyarrow.compute as pc
 
 from affetto.corpora.cells import as_numbers, cell_error, parse_numbers
 from affetto.errors import DataError
+from affetto.text_files import check_size, read_text
 
 TABLE_SUFFIXES = (".csv", ".xlsx", ".tsv")
 TEXT_COLUMNS = frozenset({"track", "rater", "artist", "title", "genre", "split", "label"})
 ALIASES = {
     **dict.fromkeys(["track_id", "trackid", "song", "song_id", "file", "filename"], "track"),
+    **dict.fromkeys(["file_name", "stimulus", "stimulus_id", "clip", "clip_id"], "track"),
     **dict.fromkeys(["rater_id", "raterid", "participant", "participant_id", "listener"], "rater"),
-    **{"time": "time_s", "start": "start_s", "end": "end_s"},
+    **dict.fromkeys(["listener_id", "subject", "subject_id", "annotator", "worker_id"], "rater"),
+    **dict.fromkeys(["time", "time_sec", "time_seconds", "seconds", "frametime"], "time_s"),
+    **dict.fromkeys(["start", "start_time", "start_time_s"], "start_s"),
+    **dict.fromkeys(["end", "end_time", "end_time_s"], "end_s"),
 }
 """Other headers that people give to the columns of the open format."""
 MAX_BYTES = 1 << 30
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Formats that are not read, and what Windows makes of a name while it hides extensions.
+_MISSAVED = (".xls", ".xlsm", ".ods", ".numbers", ".txt", ".csv.csv", ".csv.txt", ".csv.xlsx")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 50
 # Cells move to Arrow in batches, so that few Python strings are alive at once.
 _BATCH_CELLS = 100_000
-_PADDING = " \t\r\n\0\N{ZERO WIDTH SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
+_PADDING = " \t\r\n\0\N{ZERO WIDTH SPACE}"
 
 # The line on which a row starts, and its cells.
 _Row = tuple[int, list[str]]
@@ -47,7 +53,7 @@ def read_table(
     *,
     required: Collection[str] = (),
     numbers: Collection[str] = (),
-    text: Collection[str] = TEXT_COLUMNS,
+    text: Collection[str] | None = TEXT_COLUMNS,
     aliases: Mapping[str, str] | None = None,
     ragged: bool = False,
 ) -> pd.DataFrame:
@@ -55,23 +61,28 @@ def read_table(
 
     The header is the row that names the `required` columns, so a title may stand above it.
     Columns in `numbers` must hold numbers or gaps, those in `text` stay text (007 is not 7), and
-    any other becomes float if it can. `aliases` maps other headers to the wanted ones. A cell that
-    has no header is an error, unless the table is `ragged`.
+    any other becomes float if it can. With `text=None` all stay text. `aliases` maps other headers
+    to the wanted ones. A cell that has no header is an error, unless the table is `ragged`.
     """
     aliases = aliases or {}
+    is_workbook = path.suffix.lower() == ".xlsx"
     try:
-        _check_size(path.stat().st_size, path)
-        readings = _sheets(path) if path.suffix.lower() == ".xlsx" else _dialects(path)
-        separator, header, rows = _find_header(readings, required, aliases)
+        readings = _sheets(path) if is_workbook else _dialects(path)
+        reading, header, rows = _find_header(readings, required, aliases)
         names = _check_header(header, required, aliases, path)
+        if is_workbook:
+            _check_other_sheets(readings, reading, names, aliases, path)
         lines, columns = _collect(rows, header, names, path, ragged=ragged)
     except OSError as error:
         raise DataError(f"{path} cannot be read: {error.strerror}") from None
-    except (csv.Error, ParseError, zipfile.BadZipFile) as error:
+    except (csv.Error, ParseError) as error:
         raise DataError(f"{path} is damaged, or is not a table: {error}") from None
-    typed = {name: cells if name in text else _plain(cells) for name, cells in columns.items()}
+    text = columns if text is None else text
+    typed = {
+        name: cells if name in text else _plain(cells, reading) for name, cells in columns.items()
+    }
     table = pa.table(typed).to_pandas().set_axis(pd.Index(lines, name="line"))
-    table.attrs["separator"] = separator
+    table.attrs["separator"] = reading
     for name, cells in typed.items():
         if name in text or cells.type == pa.float64():
             continue
@@ -85,8 +96,13 @@ def read_table(
 
 def find_table(folder: Path, stem: str) -> Path | None:
     """The file `stem`.csv, .xlsx or .tsv in `folder`, in any letter case."""
-    wanted = {stem + suffix for suffix in TABLE_SUFFIXES}
-    found = sorted(path for path in folder.glob("*") if path.name.lower() in wanted)
+    files = sorted(folder.glob("*"))
+    found, missaved = (
+        [path for path in files if path.name.lower() in {stem + suffix for suffix in suffixes}]
+        for suffixes in (TABLE_SUFFIXES, _MISSAVED)
+    )
+    if missaved and not found:
+        raise DataError(f"{missaved[0]} is not read: save it as {stem}.csv or {stem}.xlsx")
     if len(found) > 1:
         raise DataError(f"{folder} has both {found[0].name} and {found[1].name}: keep one of them")
     return found[0] if found else None
@@ -98,24 +114,16 @@ def column_name(header: str) -> str:
     return re.sub(r"(?:[^\w.]|_)+", "_", folded).strip("_.")
 
 
-def _check_size(size: int, path: Path) -> None:
-    if size > MAX_BYTES:
-        raise DataError(f"{path} holds more than the limit of {MAX_BYTES >> 20} MiB for a table")
-
-
 def _dialects(path: Path) -> dict[str, Iterator[_Row]]:
     """The file's rows as each separator would split them."""
-    # No text is too odd to be a table's, and bytes that are valid UTF-8 are UTF-8.
-    decodings = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=np.inf)
-    if not decodings:
-        raise DataError(f"{path} is not text that can be read: save it as CSV UTF-8 or .xlsx")
-    content = _tidy(str(max(decodings, key=lambda found: found.multi_byte_usage))).encode()
+    content = tidy(read_text(path, max_bytes=MAX_BYTES)).encode()
     return {separator: _split(content, separator) for separator in _SEPARATORS}
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     """Make text that looks the same be the same."""
-    return unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
+    spaced = text.replace("\N{NO-BREAK SPACE}", " ").replace("\N{BYTE ORDER MARK}", "")
+    return unicodedata.normalize("NFC", spaced)
 
 
 def _split(content: bytes, separator: str) -> Iterator[_Row]:
@@ -140,10 +148,15 @@ def _sheets(path: Path) -> dict[str, Iterator[_Row]]:
 
     try:
         with zipfile.ZipFile(path) as archive:
-            _check_size(sum(member.file_size for member in archive.infolist()), path)
+            unpacked = sum(member.file_size for member in archive.infolist())
+            check_size(unpacked, path, max_bytes=MAX_BYTES)
+            if member := archive.testzip():  # Rows are unpacked later, one by one.
+                raise zipfile.BadZipFile(member)
         book = openpyxl.load_workbook(io.BytesIO(path.read_bytes()), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, ValueError):
-        raise DataError(f"{path} is not an Excel workbook: save it again as .xlsx") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, RuntimeError, ValueError):
+        raise DataError(
+            f"{path} is not an Excel workbook, or is damaged or locked: save it again as .xlsx"
+        ) from None
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # Some programs record a wrong size.
     return {
@@ -160,7 +173,7 @@ def _shown(cell: Any) -> str:
         return str(value).zfill(len(cell.number_format))
     if isinstance(value, datetime.time) and "s" not in cell.number_format:
         return f"{value:%Hh%M}"  # Excel takes a typed 1:30 for an hour and a half.
-    return "" if value is None else _tidy(str(value))
+    return "" if value is None else tidy(str(value))
 
 
 def _names(cells: Iterable[str], aliases: Mapping[str, str]) -> list[str]:
@@ -210,6 +223,24 @@ def _check_header(
     return names
 
 
+def _check_other_sheets(
+    sheets: Mapping[str, Iterator[_Row]],
+    chosen: str,
+    names: list[str],
+    aliases: Mapping[str, str],
+    path: Path,
+) -> None:
+    """A sheet per rater and a cleaned copy look alike, and reading only one would lose the rest."""
+    wanted = set(filter(None, names))
+    for title, rows in sheets.items():
+        top = [] if title == chosen else itertools.islice(rows, _HEADER_WITHIN_ROWS)
+        if any(wanted.issubset(_names(cells, aliases)) for _, cells in top):
+            raise DataError(
+                f"{path}: the sheets {chosen!r} and {title!r} have the same columns. "
+                "Put all rows on one sheet, and remove the other"
+            )
+
+
 def _collect(
     rows: Iterator[_Row], header: _Row, names: list[str], path: Path, *, ragged: bool
 ) -> tuple[np.ndarray, dict[str, pa.Array]]:
@@ -240,10 +271,18 @@ def _collect(
     return np.array(lines, int)[kept], columns
 
 
-def _plain(cells: pa.Array) -> pa.Array:
+def _plain(cells: pa.Array, separator: str) -> pa.Array:
     """The cells as floats if all are plain numbers (a quick test), or else unchanged."""
     try:
         floats = cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return cells
-    return cells if np.isinf(floats.to_numpy(zero_copy_only=False)).any() else floats
+    values = floats.to_numpy(zero_copy_only=False)
+    if separator == ";" and _may_be_thousands(values[np.isfinite(values)]):
+        return cells
+    return cells if np.isinf(values).any() else floats
+
+
+def _may_be_thousands(values: np.ndarray) -> bool:
+    parts = abs(values[values % 1 > 0])
+    return 0 < len(parts) < len(values) and all((parts > 1) & (parts == parts.round(3)))

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -32,31 +33,40 @@ def files_by_stem(folder: Path, suffixes: Collection[str] = AUDIO_SUFFIXES) -> d
                 continue
             stem = unicodedata.normalize("NFC", path.stem)
             if stem in found:
-                raise DataError(f"{found[stem]} and {path} both stand for {stem}: keep one of them")
+                raise DataError(f"{found[stem]} and {path} both stand for {stem}: rename one")
             found[stem] = path
     return found
 
 
-def match_ids(ids: Iterable[str], known: Collection[str]) -> dict[str, str]:
+def match_ids(ids: Iterable[str], known: Collection[str], *, paths: bool = True) -> dict[str, str]:
     """Each id that stands for exactly one of `known`, with that one.
 
-    An id may differ from it in letter case, by an audio suffix, or by the leading zeros that a
-    spreadsheet drops.
+    An id may differ from it as `loose_id` allows. With `paths`, it may also be the path of an audio
+    file, unless it is only the folder that tells two ids apart.
     """
-    exact = set(known)
+    ids, exact = set(ids), set(known)
     alike = defaultdict(list)
     for name in exact:
-        alike[_loose(name)].append(name)
-    matches = {}
-    for name in ids:
-        candidates = [name] if name in exact else alike.get(_loose(name), [])
+        alike[loose_id(name)].append(name)
+    files = {
+        name: loose_id(re.split(r"[/\\]", name)[-1])
+        for name in ids - exact
+        if paths and Path(name).suffix.lower() in AUDIO_SUFFIXES
+    }
+    namesakes = Counter(files.values())
+    matches = {name: name for name in ids & exact}
+    for name in ids - exact:
+        candidates = alike.get(loose_id(name), [])
+        if not candidates and name in files and namesakes[files[name]] == 1:
+            candidates = alike.get(files[name], [])
         if len(candidates) == 1:
             matches[name] = candidates[0]
     return matches
 
 
-def _loose(track: str) -> str:
-    folded = fold_name(track)
+def loose_id(name: str) -> str:
+    """An id without letter case, audio suffix, and the zeros that a spreadsheet drops or adds."""
+    folded = fold_name(name)
     stem, dot, suffix = folded.rpartition(".")
     if dot + suffix in AUDIO_SUFFIXES or (stem.isdigit() and suffix == "0"):
         folded = stem
@@ -75,7 +85,7 @@ def spelt_alike(names: pd.Series) -> pd.Series:
 
 def paths_of(tracks: pd.Series, files: dict[str, Path]) -> pd.Series:
     """Each track's file as text, or a gap. A track's very name comes before one that is like it."""
-    matches = match_ids(tracks, files)
+    matches = match_ids(tracks.dropna(), files)
     claims = Counter(matches.values())
     paths = {
         track: str(files[stem])

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from affetto.audio.decode import MAX_DURATION_S, Source
-from affetto.corpora.feature_table import feature_name
+from affetto.corpora.feature_table import NOT_FEATURES, feature_name
 from affetto.corpora.scales import numeric_columns
-from affetto.corpora.tables import ALIASES, TEXT_COLUMNS, read_table
+from affetto.corpora.tables import ALIASES, read_table
 from affetto.errors import AudioError, DataError
 from affetto.features.base import Features, FeatureSet
 from affetto.features.timeline import STEP_S, Timeline
@@ -55,9 +55,8 @@ class Precomputed(FeatureSet):
 
 
 def _read(path: Path) -> tuple[np.ndarray, pd.DataFrame]:
-    aliases = ALIASES | {"frametime": "time_s"}
-    table = read_table(path, required=["time_s"], numbers=["time_s"], aliases=aliases)
-    values = numeric_columns(table, {*TEXT_COLUMNS, "time_s", "frameindex"}, path)
+    table = read_table(path, required=["time_s"], numbers=["time_s"], aliases=ALIASES)
+    values = numeric_columns(table, NOT_FEATURES, path)
     if values.empty:
         raise DataError(f"{path} has no features beside its times")
     untimed = ~table["time_s"].between(0, MAX_DURATION_S)

@@ -8,26 +8,38 @@ import csv
 import json
 import math
 import re
-from collections.abc import Iterable
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
 import pandas as pd
 
+from affetto.corpora.cells import cell_error
+from affetto.corpora.tables import ALIASES, column_name, read_table, tidy
 from affetto.errors import DataError
 from affetto.segmentation.emotion import TRANSITION
+from affetto.text_files import check_size, read_text
 
 SUFFIXES = frozenset({".svl", ".xml", ".csv", ".tsv", ".txt", ".lab", ".jams"})
-MAX_BYTES = 50_000_000
+MAX_BYTES = 50 << 20
 
 _Row = tuple[float, float, str]
+_INTERVAL = ["start_s", "end_s", "label"]
+_SCALES = ["valence", "arousal"]
+_STARTS = ["start_s", "start", "start_time", "onset", "time", "time_s", "timestamp"]
+_COLUMNS = {
+    **ALIASES,
+    **dict.fromkeys(_STARTS, "start_s"),
+    **dict.fromkeys(["name", "section", "text"], "label"),
+    **{"offset": "end_s", "duration": "duration_s"},
+}
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _NAMED = {
     scale: re.compile(rf"(?<![a-z])(?:{scale}|{scale[:3]}|{scale[0]})\s*[:=]?\s*({_NUMBER})", re.I)
-    for scale in ("valence", "arousal")
+    for scale in _SCALES
 }
+_DATA = re.compile(r'[\s"]*[-+.]?\d')
 _PAIR = re.compile(rf"\(?({_NUMBER})\s*[,;/ ]\s*({_NUMBER})\)?")
 _TRANSITION_MARK = re.compile(r"(t|tr|trans|transition|transitional|unstable)\.?", re.I)
 
@@ -35,23 +47,23 @@ _TRANSITION_MARK = re.compile(r"(t|tr|trans|transition|transitional|unstable)\.?
 def read_segments(path: Path, *, duration_s: float | None = None) -> pd.DataFrame:
     """Read a Sonic Visualiser layer (XML or text), or a SALAMI, Audacity, `.lab` or JAMS file.
 
-    Returns `start_s, end_s, label`, with `valence, arousal` where labels hold them and `rater`
-    for JAMS. A last instant that is not labelled `End` starts a segment that lasts until
-    `duration_s`, or has no length where that is not given.
+    Returns `start_s, end_s, label`, and `valence, arousal, rater` where the file has them. A last
+    instant that is not labelled `End` starts a segment that lasts until `duration_s`, or has no
+    length where that is not given.
     """
     suffix = path.suffix.lower()
     try:
         if suffix not in SUFFIXES:
             raise ValueError(f"its name must end in one of {', '.join(sorted(SUFFIXES))}")
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than the limit of {MAX_BYTES // 10**6} MB")
-        if suffix == ".jams":
-            return _jams(json.loads(path.read_bytes()))
         if suffix in (".svl", ".xml"):
+            check_size(path.stat().st_size, path, max_bytes=MAX_BYTES)
             return _table(_layer(ElementTree.parse(path).getroot()), duration_s)
-        return _table(_text(path.read_text(encoding="utf-8-sig"), suffix), duration_s)
-    except UnicodeDecodeError:
-        reason = "it is not UTF-8 text; save it as UTF-8"
+        content = tidy(read_text(path, max_bytes=MAX_BYTES))
+        if suffix == ".jams":
+            return _jams(json.loads(content))
+        if _has_header(content):
+            return _by_header(path, duration_s)
+        return _table(_text(content, suffix), duration_s)
     except OSError as error:
         reason = str(error.strerror)
     except (KeyError, TypeError, AttributeError, ZeroDivisionError) as error:
@@ -74,10 +86,35 @@ def _layer(root: ElementTree.Element) -> list[_Row]:
     return rows
 
 
+def _has_header(content: str) -> bool:
+    above = takewhile(lambda line: not _DATA.match(line), content.splitlines())
+    cells = (cell for line in above for cell in re.split("[,;\t|]", line))
+    return any(_COLUMNS.get(column_name(cell)) == "start_s" for cell in cells)
+
+
+def _by_header(path: Path, duration_s: float | None) -> pd.DataFrame:
+    numbers = ["start_s", "end_s", "duration_s", *_SCALES]
+    table = read_table(path, required=["start_s"], numbers=numbers, aliases=_COLUMNS)
+    for column in table.columns.intersection([*numbers[:3], "rater"]):
+        if table[column].hasnans:
+            raise cell_error(path, table[column].isna().idxmax(), column, "the cell is empty")
+    rated = table.filter(_SCALES)
+    rows = rated.assign(
+        start_s=table["start_s"],
+        end_s=table.get("end_s", table["start_s"] + table.get("duration_s", 0)),
+        label=table.get("label", ""),
+    )[[*_INTERVAL, *rated]].fillna({"label": ""})
+    if "rater" not in table or rows.empty:
+        return _table(rows, duration_s)
+    raters = rows.groupby(table["rater"])
+    return _of_raters({str(name): _table(own, duration_s) for name, own in raters})
+
+
 def _text(content: str, suffix: str) -> list[_Row]:
+    """The rows of a file without a header, whose columns must show what they are."""
     lines = _fields(content, suffix)
     header = ""
-    while lines and not re.match(r"[-+.]?\d", lines[0][1][0]):  # A title, or the columns' names.
+    while lines and _is_heading(lines[0][1]):
         header = "".join(lines.pop(0)[1][1:2]).lower()
     intervals = suffix == ".lab" or header.startswith("end")
     for number, fields in lines:
@@ -91,6 +128,8 @@ def _text(content: str, suffix: str) -> list[_Row]:
     def spans(row: list[str]) -> bool:
         return len(row) > 1 and _is_number(row[1]) and float(row[1]) >= float(row[0])
 
+    chained = len(rows) > 1 and all(map(spans, rows))
+    intervals |= chained and all(abs(float(a[1]) - float(b[0])) <= 0.02 for a, b in pairwise(rows))
     if not intervals and numeric(1) and numeric(2) and any(len(row) > 3 for row in rows):
         # A region layer: time, value, duration, label.
         return [(float(r[0]), float(r[0]) + float(r[2]), " ".join(r[3:])) for r in rows]
@@ -127,6 +166,12 @@ def _fields(content: str, suffix: str) -> list[tuple[int, list[str]]]:
     return found
 
 
+def _is_heading(fields: list[str]) -> bool:
+    """A title or unknown names of columns, as against a row whose first time is faulty."""
+    has_end = len(fields) > 2 and _is_number(fields[1])
+    return not (has_end or _DATA.match(fields[0]) or fields[0].lower() in ("", "nan", "na", "n/a"))
+
+
 def _is_number(field: str) -> bool:
     try:
         return math.isfinite(float(field))
@@ -156,6 +201,10 @@ def _jams(document: dict[str, Any]) -> pd.DataFrame:
         ]
         duration_s = document.get("file_metadata", {}).get("duration")
         tables[f"{rater}:{number}" if rater in tables else rater] = _table(rows, duration_s)
+    return _of_raters(tables)
+
+
+def _of_raters(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([rows.assign(rater=name) for name, rows in tables.items()], ignore_index=True)
 
 
@@ -165,13 +214,14 @@ def _label(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _table(rows: Iterable[_Row], duration_s: float | None) -> pd.DataFrame:
-    table = pd.DataFrame(sorted(rows), columns=["start_s", "end_s", "label"])
+def _table(rows: list[_Row] | pd.DataFrame, duration_s: float | None) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=_INTERVAL) if isinstance(rows, list) else rows
+    table = table.sort_values(_INTERVAL, ignore_index=True)
     if table.empty:
         raise ValueError("it holds no segments")
     valid = table.start_s.between(0, table.end_s) & table.end_s.lt(math.inf)
     if not valid.all():
-        start, end, _ = table[~valid].iloc[0]
+        start, end, _ = table[_INTERVAL][~valid].iloc[0]
         raise ValueError(f"a segment runs from {start:g} s to {end:g} s")
     table["label"] = table.label.str.strip()
     if (table.start_s == table.end_s).all():
@@ -179,7 +229,7 @@ def _table(rows: Iterable[_Row], duration_s: float | None) -> pd.DataFrame:
         table["end_s"] = table.start_s.shift(-1, fill_value=max(duration_s or 0, last.start_s))
         if last.label.lower() == "end" and len(table) > 1:
             table = table.iloc[:-1]
-    return _with_ratings(table)
+    return _with_ratings(table) if list(table) == _INTERVAL else table
 
 
 def _with_ratings(table: pd.DataFrame) -> pd.DataFrame:

@@ -100,7 +100,7 @@ def _match(cells: pd.Series, names: list[str], path: Path) -> pd.Series:
     owners = {end: name for name in names for end in _ends(name)}
     claims = Counter(end for name in names for end in _ends(name))
     whole = set(names)
-    matches = match_ids({end for cell in cells for end in _ends(cell)}, owners)
+    matches = match_ids({end for cell in cells for end in _ends(cell)}, owners, paths=False)
 
     def song(line: int, cell: str) -> str | None:
         for position, end in enumerate(_ends(cell)):

@@ -94,7 +94,7 @@ def _folder(name: str, raw: Path, settings: Ingestion, store: Path | None) -> Pa
 def _features(corpus: Corpus, folder: Path, raw: Path, settings: Ingestion) -> pd.DataFrame | None:
     path = find_table(folder, "features")
     if settings.feature_table and not path:
-        path = raw / settings.feature_table
+        path = raw / Path(settings.feature_table).expanduser()
         if not path.is_file():
             logger.info("There is no table of features at %s", path)
             return None

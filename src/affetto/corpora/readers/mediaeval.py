@@ -19,11 +19,12 @@ CURVE_SCALES = {"valence": (-1.0, 1.0), "arousal": (-1.0, 1.0)}
 
 _SAMPLE = re.compile(r"sample_(\d+)ms")
 _FIRST_SAMPLE = "sample_15000ms"
+_IDS = ["workerid", "song_id"]
 
 
 @dataclass(frozen=True)
 class Wide:
-    """A file with a curve per row. `ids` is its first column, if that is not a sample."""
+    """A file with a curve per row. `ids` are the workers or songs, where it names them."""
 
     ids: list[str] | None
     times_ms: np.ndarray
@@ -52,11 +53,13 @@ def read_wide(path: Path) -> Wide:
     try:
         return _read_as_published(path)
     except (OSError, ValueError):  # The general reader copes with it, or says what is wrong.
-        table = read_table(path, required=[_FIRST_SAMPLE], text=["workerid", "song_id"])
+        table = read_table(
+            path, required=[_FIRST_SAMPLE], text=_IDS, aliases={"worker_id": "workerid"}
+        )
     samples = [name for name in table if _SAMPLE.fullmatch(name)]
     values = np.column_stack([as_numbers(table[name], path) for name in samples])
     faulty = [samples[at] for at in np.flatnonzero((abs(values) > 1).any(axis=0))]
-    key = [name for name in table.columns[:1] if name not in samples]
+    key = [name for name in _IDS if name in table][:1]
     validate(table, path, filled=key, ranges=dict.fromkeys(faulty, (-1, 1)))
     return Wide(table[key[0]].tolist() if key else None, _times_ms(",".join(samples)), values)
 
@@ -65,7 +68,7 @@ def _read_as_published(path: Path) -> Wide:
     """Avoids a DataFrame per file, which counts with DEAM's 3,604 files."""
     header, *lines = path.read_text(encoding="utf-8-sig").splitlines()
     ids = None
-    if not header.startswith("sample"):
+    if column_name(header.partition(",")[0]) in _IDS:
         header = header.partition(",")[2]
         ids, _, lines = map(list, zip(*(line.partition(",") for line in lines), strict=True))
     times = _times_ms(header)
@@ -93,7 +96,7 @@ def read_mean_curves(paths: Mapping[str, Path]) -> pd.DataFrame:
     for scale, path in paths.items():
         wide = read_wide(path)
         if wide.ids is None or len(set(wide.ids)) < len(wide.ids):
-            raise DataError(f"{path} must have each song once, in a first column song_id")
+            raise DataError(f"{path} must have each song once, in a column song_id")
         parts[scale] = [([(song, "mean") for song in wide.ids], wide)]
     return long_curves(parts)
 

@@ -13,7 +13,7 @@ from affetto.corpora.scales import infer_scales, numeric_columns, rated_columns
 from affetto.corpora.schemas import MAX_TIME_S, Scales, validate, without_blanks, without_repeats
 from affetto.corpora.settings import Ingestion
 from affetto.corpora.tables import ALIASES, TABLE_SUFFIXES, TEXT_COLUMNS, find_table, read_table
-from affetto.corpora.tracks import files_by_stem, match_ids, paths_of
+from affetto.corpora.tracks import files_by_stem, loose_id, match_ids, paths_of
 from affetto.errors import DataError
 
 logger = logging.getLogger(__name__)
@@ -22,6 +22,7 @@ _SUMMARIES = ["total", "totals", "sum", "mean", "average"]
 _COUNTED = ["liking", "confidence", "familiarity", "mood", "age"]
 _TIME = (0, MAX_TIME_S)
 _ONLY_RATER = "rater"
+_FILE_COLUMNS = ["file", "filename", "file_name", "path", "audio"]
 
 
 def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
@@ -36,23 +37,37 @@ def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
             f"{folder} has no ratings.csv, curves.csv or segments.csv (or .xlsx). "
             "docs/own-corpus.md describes them"
         )
-    audio = files_by_stem(folder / "audio")
+    audio = files_by_stem(folder / "audio" if (folder / "audio").is_dir() else folder)
     listing = find_table(folder, "tracks")
-    tracks = _tracks(listing, settings) if listing else None
+    tracks = _tracks(listing) if listing else None
     known = list(audio) if tracks is None else tracks["track"].tolist()
     reader = _Tables(name, settings, known, listing)
     tables = {stem: getattr(reader, stem)(path) for stem, path in paths.items() if path}
     if tracks is None:
         tracks = pd.DataFrame({"track": pd.concat(t["track"] for t in tables.values()).unique()})
-    tracks["audio"] = paths_of(tracks["track"], audio)
+    tracks["audio"] = _audio_of(tracks, audio, name)
     if feature_files := files_by_stem(folder / "features", TABLE_SUFFIXES):
         tracks["feature_file"] = paths_of(tracks["track"], feature_files)
     return Corpus(name, tracks, **tables, scales=reader.scales, curve_scales=reader.curve_scales)
 
 
-def _tracks(path: Path, settings: Ingestion) -> pd.DataFrame:
-    text = {*TEXT_COLUMNS, "group", "recording", settings.group_by or "artist"}
-    table = read_table(path, required=["track"], text=text, aliases=ALIASES)
+def _audio_of(tracks: pd.DataFrame, audio: dict[str, Path], name: str) -> pd.Series:
+    """The file that a track's row names, or else the one that is named like the track."""
+    paths = paths_of(tracks["track"], audio)
+    for column in tracks.columns.intersection(_FILE_COLUMNS):
+        paths = paths_of(tracks[column], audio).fillna(paths)
+    unused = sorted(set(map(str, audio.values())) - set(paths))
+    if unused and paths.hasnans:
+        logger.warning(
+            "%s: %d tracks have no audio, such as %r, and %d files belong to no track, such as %s",
+            *(name, paths.isna().sum(), tracks["track"][paths.isna().idxmax()]),
+            *(len(unused), unused[0]),
+        )
+    return paths
+
+
+def _tracks(path: Path) -> pd.DataFrame:
+    table = read_table(path, required=["track"], text=None, aliases=ALIASES)
     table = validate(table.drop_duplicates(), path, filled=["track"], unique=["track"])
     if "split" in table:
         table["split"] = table["split"].str.lower().replace(["testing", "eval"], "test")
@@ -69,6 +84,7 @@ class _Tables:
         self._settings = settings
         self._known = known
         self._listing = listing
+        self._raters: dict[str, str] = {}
         self.scales: Scales = {}
         self.curve_scales: Scales = {}
 
@@ -116,14 +132,14 @@ class _Tables:
     def _read(self, path: Path, columns: Collection[str]) -> pd.DataFrame:
         table = read_table(path, required=["track", *columns], aliases=ALIASES)
         table = validate(table, path, filled=["track"])
-        return self._listed(table, lambda line: f"{path}, line {line}, column track")
+        return self._listed(table, lambda line: f"{path}, line {line}")
 
     def _read_files(self, folder: Path) -> pd.DataFrame:
         table = read_segment_files(folder, only_rater=_ONLY_RATER)
         return self._listed(table, table["file"].get)
 
     def _listed(self, table: pd.DataFrame, place: Callable[[int], str]) -> pd.DataFrame:
-        """Spell each track as the corpus does. `place` says where a row came from."""
+        """Spell each track and rater as the corpus does. `place` says where a row came from."""
         tracks = table["track"].map(match_ids(table["track"].unique(), self._known)).astype("str")
         summary = tracks.isna() & table["track"].str.lower().str.rstrip(":").isin(_SUMMARIES)
         if summary.any():
@@ -134,7 +150,18 @@ class _Tables:
             raise DataError(
                 f"{place(row)}: {table['track'][row]!r} is not listed in {self._listing.name}"
             )
+        if "rater" in table:
+            table = table.assign(rater=self._first_spellings(table["rater"], place))
         return table.assign(track=tracks.fillna(table["track"]))
+
+    def _first_spellings(self, raters: pd.Series, place: Callable[[int], str]) -> pd.Series:
+        others: dict[str, str] = {}
+        for row, name in raters.dropna().drop_duplicates().items():
+            if (first := self._raters.setdefault(loose_id(name), name)) != name:
+                if not others:
+                    logger.warning("%s: the rater %r is taken to be %r", place(row), name, first)
+                others[name] = first
+        return raters.replace(others) if others else raters
 
     def _inferred(self, table: pd.DataFrame, path: Path, setting: str) -> Scales:
         ignore = {*TEXT_COLUMNS, "time_s", *self._settings.listener_columns}
@@ -149,6 +176,17 @@ class _Tables:
         keys = [name for name in ("track", "rater", *time) if name in table]
         table = validate(table, path, filled=keys, ranges={**scales, **time})
         table = without_blanks(table, scales, path)
+        _warn_of_unrated_scales(table, scales, path)
         if "rater" not in table:  # Equal rows may then come from different people.
             return table
         return without_repeats(table, keys, scales, path, average=self._average)
+
+
+def _warn_of_unrated_scales(table: pd.DataFrame, scales: Scales, path: Path) -> None:
+    unrated = table.groupby("track")[list(scales)].count().eq(0)
+    for scale in unrated.columns[unrated.any()]:
+        logger.warning(
+            "%s: %d of %d tracks have no rating of %s, such as %r. They are left out on every "
+            "scale, unless the corpus's declared scales omit that one",
+            *(path, unrated[scale].sum(), len(unrated), scale, unrated[scale].idxmax()),
+        )

@@ -16,6 +16,7 @@ def read_segment_files(folder: Path, *, only_rater: str) -> pd.DataFrame:
     Returns the columns of `segments.csv`, and `file`.
     """
     tables = []
+    entries: dict[str, Path] = {}
     for entry in sorted(folder.iterdir()):
         if entry.name.startswith("."):
             continue
@@ -25,6 +26,11 @@ def read_segment_files(folder: Path, *, only_rater: str) -> pd.DataFrame:
             track, files = (
                 entry.stem,
                 {only_rater: entry} if entry.suffix.lower() in SUFFIXES else {},
+            )
+        if files and entries.setdefault(track, entry) != entry:
+            raise DataError(
+                f"{entries[track]} and {entry} both stand for {track}: "
+                f"give each rater a file in {folder / track}"
             )
         for rater, path in files.items():
             table = read_segments(path)

@@ -1,18 +1,20 @@
 """Anyone's own predictions or features: a table with `track`, `time_s` and columns of numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from affetto.corpora.cells import as_numbers, cell_error
-from affetto.corpora.tables import read_table
+from affetto.corpora.cells import cell_error
+from affetto.corpora.feature_table import NOT_FEATURES, refuse_labels
+from affetto.corpora.scales import numeric_columns
+from affetto.corpora.tables import ALIASES, read_table
+from affetto.corpora.tracks import match_ids
 from affetto.errors import DataError
 from affetto.features.timeline import STEP_S
 
 _KEYS = ["track", "time_s"]
-_ALIASES = {"song_id": "track", "song": "track", "time": "time_s", "frametime": "time_s"}
 # Larger values overflow when they are squared in single precision.
 _LARGEST = 1e18
 
@@ -22,7 +24,7 @@ def read_predictions(path: Path, truth: pd.DataFrame) -> pd.DataFrame:
 
     The file has a column per target. Rows that are not asked for are ignored.
     """
-    table = _read(path, list(truth["target"].unique()))
+    table = _read(path, truth["track"], list(truth["target"].unique()))
     given = table.melt(_KEYS, var_name="target", value_name="prediction")
     scored = _to_milliseconds(truth[[*_KEYS, "target"]]).merge(given, how="left")
     _refuse_gaps(path, scored, scored["prediction"].isna())
@@ -32,16 +34,17 @@ def read_predictions(path: Path, truth: pd.DataFrame) -> pd.DataFrame:
 def read_features(path: Path, needed: pd.DataFrame) -> tuple[list[str], dict[str, np.ndarray]]:
     """The features' names, and each track's values every half second, shaped (steps, features).
 
-    The file must have a full row for every `track, time_s` of `needed`. Any other step takes the
-    nearest row.
+    The file must have a full row for every `track, time_s` of `needed`, and no column named like
+    a `target`. Any other step takes the nearest row.
     """
-    table = _read(path).dropna()
+    table = _read(path, needed["track"]).dropna()
+    refuse_labels(table, needed["target"].unique(), path)
     found = _to_milliseconds(needed[_KEYS]).merge(table[_KEYS].assign(found=1), how="left")
     _refuse_gaps(path, found, found["found"].isna())
     names = list(table.columns.drop(_KEYS))
     ends = needed.groupby("track")["time_s"].max()
     values = {}
-    for track, rows in table[table["track"].isin(ends.index)].groupby("track"):
+    for track, rows in table.groupby("track"):
         given = rows.sort_values("time_s")
         times = np.arange(1, int(ends[track] / STEP_S) + 2) * STEP_S
         nearest = np.rint(np.interp(times, given["time_s"], np.arange(len(given)))).astype(int)
@@ -49,16 +52,20 @@ def read_features(path: Path, needed: pd.DataFrame) -> tuple[list[str], dict[str
     return names, values
 
 
-def _read(path: Path, columns: Sequence[str] = ()) -> pd.DataFrame:
-    """The keys and `columns`, or all columns, as numbers."""
-    table = read_table(path, required=[*_KEYS, *columns], text=["track"], aliases=_ALIASES)
-    columns = columns or list(table.dropna(axis=1, how="all").columns.difference(_KEYS, sort=False))
-    if not columns:
-        raise DataError(f"{path} has no values besides track and time_s")
-    numbers = pd.DataFrame({name: as_numbers(table[name], path) for name in ["time_s", *columns]})
+def _read(path: Path, tracks: pd.Series, columns: Sequence[str] = ()) -> pd.DataFrame:
+    """The keys and `columns`, or all columns of numbers, with ids spelt as in `tracks`."""
+    numeric = ["time_s", *columns]
+    table = read_table(
+        path.expanduser(), required=[*_KEYS, *columns], numbers=numeric, aliases=ALIASES
+    )
+    numbers = table[numeric] if columns else numeric_columns(table, NOT_FEATURES, path)
+    if numbers.columns.difference(["time_s"]).empty:
+        raise DataError(f"{path} has no numbers besides track and time_s")
+    numbers = numbers.assign(time_s=table["time_s"])
     for line, column in np.argwhere(numbers.abs().to_numpy() > _LARGEST)[:1]:
         raise cell_error(path, numbers.index[line], numbers.columns[column], "it is too large")
-    table = _to_milliseconds(numbers.assign(track=table["track"])).dropna(subset=_KEYS)
+    names = table["track"].map(_spellings(table["track"].dropna().unique(), tracks)).astype("str")
+    table = _to_milliseconds(numbers.assign(track=names)).dropna(subset=_KEYS)
     table = table.drop_duplicates()
     for line, row in table[table.duplicated(_KEYS)].head(1).iterrows():
         raise DataError(
@@ -66,6 +73,13 @@ def _read(path: Path, columns: Sequence[str] = ()) -> pd.DataFrame:
             f"at {row['time_s']:g} s"
         )
     return table
+
+
+def _spellings(ids: Collection[str], tracks: pd.Series) -> dict[str, str]:
+    """The track that each id stands for. Where the file has both 1 and 01, they are two tracks."""
+    given = match_ids(ids, tracks.unique())
+    exact = {name for name, track in given.items() if name == track}
+    return {name: track for name, track in given.items() if name == track or track not in exact}
 
 
 def _to_milliseconds(table: pd.DataFrame) -> pd.DataFrame:
