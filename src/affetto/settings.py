@@ -1,5 +1,6 @@
 """Kedro's project settings."""
 
+import logging
 import warnings
 
 from affetto.pipelines.configuration import CorpusConfigLoader
@@ -9,10 +10,13 @@ from affetto.pipelines.session import Session
 # These come on every run, and users can do nothing about them.
 for _message in (
     r"register_new_resolver\(\) is deprecated",  # Kedro and kedro-mlflow call it.
-    r".*Add type hints to the `predict` method",  # It is kedro-mlflow's method.
     r"One or more dataset names contain '\.'",  # The release pipeline reads a corpus's model.
 ):
     warnings.filterwarnings("ignore", message=_message)
+# This one is about a class of kedro-mlflow's, and MLflow overrides the filters to show it.
+logging.getLogger("py.warnings").addFilter(
+    lambda record: "Add type hints to the `predict` method" not in record.getMessage()
+)
 
 SESSION_CLASS = Session
 HOOKS = (ProjectHooks(),)
