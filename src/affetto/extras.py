@@ -31,6 +31,8 @@ NEEDED_BY = {
     "affetto.features.papers.songs1000.Songs1000": "librosa",
     "affetto.features.papers.valleys.ValleysAndFlatness": "essentia",
     "affetto.models.embedded.AutoencoderSVR": "torch",
+    "affetto.models.sequence.embedded.AutoencoderLstm": "torch",
+    "affetto.models.sequence.embedded.SimilarityLstm": "torch",
     "affetto.models.sequence.recurrent.Lstm": "torch",
     "affetto.models.sequence.recurrent.MultiScaleFusion": "torch",
     "affetto.segmentation.cnn.ThesisCNN": "torch",

@@ -80,7 +80,17 @@ def check_current(folder: Path) -> None:
         )
 
 
+def check_path(folder: Path) -> None:
+    """Kedro finds `conf/` by a glob pattern, and MLflow its database by a URL. Neither escapes."""
+    if found := re.search(r"[*?]|\[.+?]|%[0-9a-fA-F]{2}", str(folder.resolve())):
+        raise SettingsError(
+            f"Kedro and MLflow misread {found[0]} in {folder.resolve()}: "
+            "a project needs a path without it"
+        )
+
+
 def _check_usable(folder: Path) -> None:
+    check_path(folder)
     if (folder / "src" / "affetto").is_dir():
         raise SettingsError(f"{folder} is a clone of Affetto, in which `kedro run` already works")
     pyproject = folder / "pyproject.toml"

@@ -90,3 +90,10 @@ def test_a_folder_that_is_in_use_is_left_as_it_is(tmp_path, name, text, message)
     with pytest.raises(SettingsError, match=message):
         project.write_project(tmp_path)
     assert contents(tmp_path) == {name: text.encode()}
+
+
+@pytest.mark.parametrize("name", ["study [2024]", "why?", "my%20study"])
+def test_a_path_that_kedro_or_mlflow_would_misread_is_refused(tmp_path, name):
+    with pytest.raises(SettingsError, match="misread"):
+        project.write_project(tmp_path / name)
+    assert not list(tmp_path.iterdir())

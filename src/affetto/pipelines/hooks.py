@@ -16,7 +16,7 @@ from affetto.extras import NEEDED_BY, check_installed
 from affetto.files import replacing
 from affetto.pipelines.session import lock
 from affetto.pipelines.tasks import find_tasks
-from affetto.project import check_current
+from affetto.project import check_current, check_path
 
 
 class ProjectHooks:
@@ -25,6 +25,7 @@ class ProjectHooks:
 
     @hook_impl(wrapper=True)
     def after_context_created(self, context: KedroContext) -> Generator[None, Any, Any]:
+        check_path(context.project_path)
         check_current(context.project_path)
         ProjectHooks.config_loader = context.config_loader
         # Neither MLflow, making its tables, nor kedro-mlflow, making the experiment, takes a lock.
