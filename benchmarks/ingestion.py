@@ -1,6 +1,7 @@
 """Times reading DEAM, beside one pandas call per file, and at ten times its size.
 
-Usage: python benchmarks/ingestion.py FOLDER, where FOLDER/deam holds the per-rater annotations.
+Usage: python benchmarks/ingestion.py FOLDER [CURVES], where FOLDER/deam holds the per-rater
+annotations. CURVES, a curves.csv in the open format, is also timed at ten times its size.
 """
 
 import resource
@@ -45,6 +46,15 @@ def enlarge(deam: Path, target: Path) -> None:
         copy.write_text("\n".join([header, *lines]), encoding="utf-8")
 
 
+def enlarge_curves(curves: Path, target: Path) -> None:
+    """Write the file's rows `FACTOR` times, under new ids. `track` must be its first column."""
+    header, *lines = curves.read_text(encoding="utf-8").splitlines(keepends=True)
+    target.mkdir()
+    with (target / "curves.csv").open("w", encoding="utf-8") as file:
+        file.write(header)
+        file.writelines(f"{copy}-{line}" for copy in range(FACTOR) for line in lines)
+
+
 def report(label: str, work: Callable[[], object]) -> None:
     """Print the CPU time of `work`, and the process's peak memory so far (as Linux counts it)."""
     start = time.process_time()
@@ -59,5 +69,8 @@ if __name__ == "__main__":
     report("DEAM", lambda: read_corpus("deam", raw))
     report("a pandas call per file", lambda: per_file(raw / "deam"))
     with tempfile.TemporaryDirectory() as scratch:
+        if sys.argv[2:]:
+            enlarge_curves(Path(sys.argv[2]), Path(scratch, "own"))
+            report(f"curves.csv x {FACTOR}", lambda: read_corpus("own", scratch))
         enlarge(raw / "deam", Path(scratch, "deam"))
         report(f"DEAM x {FACTOR}", lambda: read_corpus("deam", scratch))

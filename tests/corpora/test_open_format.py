@@ -139,6 +139,12 @@ def test_a_rater_is_one_person_however_the_id_is_spelt(read):
     assert corpus.curves["rater"].tolist() == ["007"]
 
 
+def test_a_header_may_give_the_range_of_its_scale(read):
+    files = {"ratings.csv": "track,Valence (1-9),Joy [-3 to +3],band (0-9)\na,1,2,3\n"}
+    ratings = read(files, scales={**NINE, "joy": (-3, 3)}).ratings
+    assert list(ratings) == ["track", "valence", "joy", "band_0_9"]
+
+
 def test_what_describes_a_track_stays_text(read):
     tracks = read({"ratings.csv": RATINGS, "tracks.csv": "track,subset\na,2013\nb,01\n"}).tracks
     assert tracks["subset"].tolist() == ["2013", "01"]

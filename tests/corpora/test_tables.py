@@ -43,6 +43,11 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, form):
     assert read(tmp_path, SAVED[form]).to_dict("list") == EXPECTED
 
 
+def test_a_quote_that_only_another_separator_would_open_is_text(tmp_path):
+    table = read(tmp_path, 'track;title\na;x, y\nb;x,"y\nc;x, y\n')
+    assert table["title"].tolist() == ["x, y", 'x,"y', "x, y"]
+
+
 def test_utf8_with_few_letters_is_not_taken_for_a_windows_code_page(tmp_path):
     rows = "".join(f"{number},\N{MINUS SIGN}0.{number}\n" for number in range(1, 6))
     assert read(tmp_path, f"track,x\n{rows}")["x"].tolist() == [-0.1, -0.2, -0.3, -0.4, -0.5]

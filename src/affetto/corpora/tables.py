@@ -8,7 +8,7 @@ import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -35,11 +35,12 @@ ALIASES = {
 }
 """Other headers that people give to the columns of the open format."""
 MAX_BYTES = 1 << 30
+HEADER_WITHIN_ROWS = 50
 
 # Formats that are not read, and what Windows makes of a name while it hides extensions.
 _MISSAVED = (".xls", ".xlsm", ".ods", ".numbers", ".txt", ".csv.csv", ".csv.txt", ".csv.xlsx")
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN_ROWS = 50
+_WITH_RANGE = re.compile(r"([^(\[]+)[(\[]\W?\d+\D{1,6}\d+[)\]]\s*")  # "Valence (1-7)"
 # Cells move to Arrow in batches, so that few Python strings are alive at once.
 _BATCH_CELLS = 100_000
 _PADDING = " \t\r\n\0\N{ZERO WIDTH SPACE}"
@@ -62,7 +63,8 @@ def read_table(
     The header is the row that names the `required` columns, so a title may stand above it.
     Columns in `numbers` must hold numbers or gaps, those in `text` stay text (007 is not 7), and
     any other becomes float if it can. With `text=None` all stay text. `aliases` maps other headers
-    to the wanted ones. A cell that has no header is an error, unless the table is `ragged`.
+    to the wanted ones, also where a range in brackets follows them. A cell that has no header is
+    an error, unless the table is `ragged`.
     """
     aliases = aliases or {}
     is_workbook = path.suffix.lower() == ".xlsx"
@@ -77,13 +79,12 @@ def read_table(
         raise DataError(f"{path} cannot be read: {error.strerror}") from None
     except (csv.Error, ParseError) as error:
         raise DataError(f"{path} is damaged, or is not a table: {error}") from None
-    text = columns if text is None else text
-    typed = {
-        name: cells if name in text else _plain(cells, reading) for name, cells in columns.items()
-    }
-    table = pa.table(typed).to_pandas().set_axis(pd.Index(lines, name="line"))
+    text = set(columns) if text is None else text
+    for name in columns.keys() - text:
+        columns[name] = _plain(columns[name], reading)
+    table = pa.table(columns).to_pandas().set_axis(pd.Index(lines, name="line"))
     table.attrs["separator"] = reading
-    for name, cells in typed.items():
+    for name, cells in columns.items():
         if name in text or cells.type == pa.float64():
             continue
         if name in numbers:
@@ -176,13 +177,16 @@ def _shown(cell: Any) -> str:
     return "" if value is None else tidy(str(value))
 
 
-def _names(cells: Iterable[str], aliases: Mapping[str, str]) -> list[str]:
+def _names(cells: list[str], aliases: Mapping[str, str]) -> list[str]:
     names = [column_name(cell) for cell in cells]
     present = set(names)
     for position, name in enumerate(names):
-        if name in aliases and aliases[name] not in present:
-            names[position] = aliases[name]
-            present.add(aliases[name])
+        wanted = aliases.get(name)
+        if not wanted and (ranged := _WITH_RANGE.fullmatch(cells[position])):
+            wanted = aliases.get(column_name(ranged[1]))
+        if wanted and wanted not in present:
+            names[position] = wanted
+            present.add(wanted)
     return names
 
 
@@ -193,7 +197,11 @@ def _find_header(
     best: tuple[str, _Row, Iterator[_Row]] = ("", (0, []), iter(()))
     best_score = (0, 0)
     for reading, rows in readings.items():
-        top = list(itertools.islice((row for row in rows if any(row[1])), _HEADER_WITHIN_ROWS))
+        top: list[_Row] = []
+        try:
+            top.extend(itertools.islice((row for row in rows if any(row[1])), HEADER_WITHIN_ROWS))
+        except csv.Error as error:  # It counts only if this turns out to be the file's separator.
+            rows = _failing(error)
         for position, row in enumerate(top):
             names = set(_names(row[1], aliases))
             words = sum(any(map(str.isalpha, name)) for name in names)
@@ -203,6 +211,11 @@ def _find_header(
             if required and score[0] == len(required) and words > 1:
                 return best
     return best
+
+
+def _failing(error: Exception) -> Iterator[_Row]:
+    yield from ()
+    raise error
 
 
 def _check_header(
@@ -233,7 +246,7 @@ def _check_other_sheets(
     """A sheet per rater and a cleaned copy look alike, and reading only one would lose the rest."""
     wanted = set(filter(None, names))
     for title, rows in sheets.items():
-        top = [] if title == chosen else itertools.islice(rows, _HEADER_WITHIN_ROWS)
+        top = [] if title == chosen else itertools.islice(rows, HEADER_WITHIN_ROWS)
         if any(wanted.issubset(_names(cells, aliases)) for _, cells in top):
             raise DataError(
                 f"{path}: the sheets {chosen!r} and {title!r} have the same columns. "
@@ -243,10 +256,11 @@ def _check_other_sheets(
 
 def _collect(
     rows: Iterator[_Row], header: _Row, names: list[str], path: Path, *, ragged: bool
-) -> tuple[np.ndarray, dict[str, pa.Array]]:
+) -> tuple[np.ndarray, dict[str, pa.ChunkedArray]]:
     """The lines that hold data, and the text of each named column."""
     width = len(names)
-    lines, batches = [], [pa.array([], pa.large_string())]
+    batches = []
+    lines: list[int] = []
     cells: list[str] = []
     for line, row in rows:
         if len(row) > width and not ragged and "".join(row[width:]).strip():
@@ -258,10 +272,18 @@ def _collect(
             lines.append(line)
             cells += row if len(row) == width else (row + [""] * width)[:width]
         if len(cells) >= _BATCH_CELLS:
-            batches.append(pa.array(cells, pa.large_string()))
-            cells = []
-    flat = pa.chunked_array([*batches, pa.array(cells, pa.large_string())])
-    flat = pc.utf8_trim(flat, _PADDING).combine_chunks()
+            batches.append(_batch(lines, cells, names))
+            lines, cells = [], []
+    kept, parts = zip(*batches, _batch(lines, cells, names), strict=True)
+    columns = {name: pa.chunked_array([part[name] for part in parts]) for name in parts[0]}
+    return np.concatenate(kept), columns
+
+
+def _batch(
+    lines: list[int], cells: list[str], names: list[str]
+) -> tuple[np.ndarray, dict[str, pa.Array]]:
+    width = len(names)
+    flat = pc.utf8_trim(pa.array(cells, pa.large_string()), _PADDING)
     filled = pc.not_equal(flat, "").to_numpy(zero_copy_only=False).reshape(-1, width)
     named = [at for at, name in enumerate(names) if name]
     kept = np.flatnonzero(filled[:, named].any(axis=1))
@@ -271,13 +293,13 @@ def _collect(
     return np.array(lines, int)[kept], columns
 
 
-def _plain(cells: pa.Array, separator: str) -> pa.Array:
+def _plain(cells: pa.ChunkedArray, separator: str) -> pa.ChunkedArray:
     """The cells as floats if all are plain numbers (a quick test), or else unchanged."""
     try:
         floats = cells.cast(pa.float64())
     except pa.ArrowInvalid:
         return cells
-    values = floats.to_numpy(zero_copy_only=False)
+    values = floats.to_numpy()
     if separator == ";" and _may_be_thousands(values[np.isfinite(values)]):
         return cells
     return cells if np.isinf(values).any() else floats

@@ -8,6 +8,7 @@ import csv
 import json
 import math
 import re
+from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from xml.etree import ElementTree
 import pandas as pd
 
 from affetto.corpora.cells import cell_error
-from affetto.corpora.tables import ALIASES, column_name, read_table, tidy
+from affetto.corpora.tables import ALIASES, HEADER_WITHIN_ROWS, column_name, read_table, tidy
 from affetto.errors import DataError
 from affetto.segmentation.emotion import TRANSITION
 from affetto.text_files import check_size, read_text
@@ -87,7 +88,7 @@ def _layer(root: ElementTree.Element) -> list[_Row]:
 
 
 def _has_header(content: str) -> bool:
-    above = takewhile(lambda line: not _DATA.match(line), content.splitlines())
+    above = takewhile(lambda line: not _DATA.match(line), content.splitlines()[:HEADER_WITHIN_ROWS])
     cells = (cell for line in above for cell in re.split("[,;\t|]", line))
     return any(_COLUMNS.get(column_name(cell)) == "start_s" for cell in cells)
 
@@ -112,14 +113,17 @@ def _by_header(path: Path, duration_s: float | None) -> pd.DataFrame:
 
 def _text(content: str, suffix: str) -> list[_Row]:
     """The rows of a file without a header, whose columns must show what they are."""
-    lines = _fields(content, suffix)
+    lines: list[tuple[int, list[str]]] = []
     header = ""
-    while lines and _is_heading(lines[0][1]):
-        header = "".join(lines.pop(0)[1][1:2]).lower()
+    for number, fields in _fields(content, suffix):
+        if not lines and number <= HEADER_WITHIN_ROWS and _is_heading(fields):
+            header = "".join(fields[1:2]).lower()
+        elif _is_number(fields[0]):
+            lines.append((number, fields))
+        else:
+            start = fields[0][:40]
+            raise ValueError(f"line {number}: {start!r} is not a time in seconds, such as 12.5")
     intervals = suffix == ".lab" or header.startswith("end")
-    for number, fields in lines:
-        if not _is_number(fields[0]):
-            raise ValueError(f"line {number}: {fields[0]!r} is not a time in seconds, such as 12.5")
     rows = [fields for _, fields in lines]
 
     def numeric(column: int) -> bool:
@@ -147,9 +151,8 @@ def _text(content: str, suffix: str) -> list[_Row]:
     return [(float(row[0]), float(row[0]), " ".join(row[label_at:])) for row in rows]
 
 
-def _fields(content: str, suffix: str) -> list[tuple[int, list[str]]]:
+def _fields(content: str, suffix: str) -> Iterator[tuple[int, list[str]]]:
     """The fields of each line that holds data, with its number."""
-    found = []
     for number, line in enumerate(content.splitlines(), start=1):
         # Audacity continues a label on a line that starts with a backslash.
         if not line.strip(" \t,;") or line.lstrip().startswith(("#", "\\")):
@@ -162,8 +165,7 @@ def _fields(content: str, suffix: str) -> list[tuple[int, list[str]]]:
         # Once the line is split, a comma in a number is its decimal mark, unless it is the label.
         *numbers, last = (field.strip() for field in fields)
         numbers = [re.sub(r"^(\d+),(\d+)$", r"\1.\2", field) for field in numbers]
-        found.append((number, [*numbers, re.sub(r"^(\d+),(\d{3,})$", r"\1.\2", last)]))
-    return found
+        yield number, [*numbers, re.sub(r"^(\d+),(\d{3,})$", r"\1.\2", last)]
 
 
 def _is_heading(fields: list[str]) -> bool:

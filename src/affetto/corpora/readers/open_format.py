@@ -130,7 +130,9 @@ class _Tables:
         return self._settings.repeats == "average"
 
     def _read(self, path: Path, columns: Collection[str]) -> pd.DataFrame:
-        table = read_table(path, required=["track", *columns], aliases=ALIASES)
+        scales = ["valence", "arousal", *self._settings.scales, *self._settings.curve_scales]
+        aliases = ALIASES | {name: name for name in [*scales, *_COUNTED]}
+        table = read_table(path, required=["track", *columns], aliases=aliases)
         table = validate(table, path, filled=["track"])
         return self._listed(table, lambda line: f"{path}, line {line}")
 
