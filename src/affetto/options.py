@@ -63,6 +63,8 @@ def _explain(fault: Mapping[str, Any]) -> str:
         return "there is no such setting"
     if fault["type"] == "missing":
         return "this setting is required"
+    if fault["type"] == "tuple_type":
+        return f"write the values in square brackets, as in [1, 9]; got {fault['input']!r}"
     if fault["type"] == "value_error":
         return str(fault["ctx"]["error"])
     return f"{fault['msg']}; got {fault['input']!r}"

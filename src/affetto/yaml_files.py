@@ -21,6 +21,7 @@ _LAYOUT = re.compile(r"^[- \xa0]+|:[ \xa0]+", re.MULTILINE)
 _HINTS = {
     r"^ *\t": "Indent with spaces, not tabs",
     r'"[^"]*\\': "Put a path that has backslashes in single quotes",
+    r":[\[{]": "Put a space after each colon",
     r": .*: ": "Put quotes around a text that has a colon",
 }
 
@@ -84,9 +85,9 @@ def parse_yaml(text: str, loader: type[TextLoader], *, source: str) -> Any:
     except yaml.MarkedYAMLError as error:
         number = error.problem_mark.line if error.problem_mark else 0
         line = "".join(text.splitlines()[number : number + 1])
-        hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, line)]
-        unreadable = isinstance(error, yaml.scanner.ScannerError)
-        fault = ". ".join([str(error.problem), *hints[:unreadable]])
+        unreadable = line if isinstance(error, yaml.scanner.ScannerError) else ""
+        hints = [hint for pattern, hint in _HINTS.items() if re.search(pattern, unreadable)][:1]
+        fault = ". ".join([", ".join(filter(None, [error.context, error.problem])), *hints])
         raise SettingsError(f"{source} is not valid YAML, line {number + 1}: {fault}") from None
     except yaml.reader.ReaderError as error:
         raise SettingsError(f"{source} is not plain text: {error.reason}") from None

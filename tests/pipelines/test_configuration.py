@@ -42,6 +42,11 @@ def test_every_preset_is_valid_and_changes_something():
         ({"jobs": 0}, "jobs: "),
         ({"preset": "nothing"}, "preset: there is no 'nothing'"),
         ({"corpora": {"demo": {"training": {}}}}, r"corpora\.demo\.training"),
+        (
+            {"corpora": {"dmeo": {"static": {"folds": 3}}}},
+            r"corpora\.dmeo: there is no such corpus",
+        ),
+        ({"static": {"protocols": {"cleaned": True}}}, "a list where"),
         ({"corpora": {"release": {}}}, r"corpora\.release"),
     ],
 )

@@ -56,6 +56,7 @@ class CorpusConfigLoader(OmegaConfigLoader):
     def __init__(self, conf_source: str | Path, **options: Any) -> None:
         # MLflow's database is named by a URI, which Kedro does not anchor as it does file paths.
         root = Path(conf_source).resolve().parent.as_posix()
+        self._declared: set[str] = set()
         super().__init__(conf_source, custom_resolvers={"project_root": lambda: root}, **options)
 
     def __getitem__(self, key: str) -> dict[str, Any]:
@@ -65,8 +66,24 @@ class CorpusConfigLoader(OmegaConfigLoader):
             except (OmegaConfBaseException, ValueError) as error:
                 fault = str(error).partition("\n    object_type")[0]
                 raise SettingsError(f"the parameters in {self.conf_source}: {fault}") from None
+            except TypeError:  # OmegaConf does not say where.
+                raise SettingsError(
+                    "a parameter is a list where conf/base has `name: value` lines, or the reverse"
+                ) from None
+            self._check_typed_corpora()
             self[key] = resolve(parameters, self.runtime_params or {})
         return super().__getitem__(key)
+
+    def _check_typed_corpora(self) -> None:
+        """A misspelt name would declare a new corpus, and leave the intended one unchanged."""
+        typed = (self.runtime_params or {}).get("corpora")
+        for name, entry in typed.items() if isinstance(typed, dict) else []:
+            only_adjusts = entry and isinstance(entry, dict) and "ingestion" not in entry
+            if only_adjusts and name not in self._declared:
+                raise SettingsError(
+                    f"corpora.{name}: there is no such corpus; "
+                    f"there are {', '.join(sorted(self._declared))}"
+                )
 
     def _read_dir_configs(
         self, conf_path: str, patterns: Iterable[str], key: str, processed: set[Path], *rest: Any
@@ -83,6 +100,7 @@ class CorpusConfigLoader(OmegaConfigLoader):
             if _SETTINGS_FILE.search(path.name) and not self._is_hidden(str(path))
         }
         processed.update(configs)
+        self._declared.update(*(config.get("corpora", {}) for config in configs.values()))
         self._check_duplicates(key, configs)
         return configs
 
