@@ -25,7 +25,8 @@
 "{corpus}.export_folder":
   type: affetto.datasets.local.FolderDataset
   filepath: data/08_reporting/{corpus}
-  metadata: {kedro-viz: {layer: model_output}}
+  # An input of the whole pipeline: in a later layer, kedro-viz would see a cycle and draw none.
+  metadata: {kedro-viz: {layer: model_input}}
 
 "{corpus}.found_segments":
   type: affetto.datasets.local.TableDataset
