@@ -17,11 +17,11 @@ ROOT = Path(__file__).parents[2]
 PRIVATE = ["conf/local/parameters.yml", "conf/base/credentials.yml", "data/01_raw/song.mp3"]
 
 
-def call(*command, cwd):
+def call(*command, cwd, status=0):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-    return done.stdout
+    assert done.returncode == status, done.stdout[-3000:] + done.stderr[-3000:]
+    return done.stderr if status else done.stdout
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +73,11 @@ def test_init_a_stage_and_analyze_work_outside_the_clone(scripts, tmp_path):
         scripts / "affetto", "analyze", song, "--format=json", "--no-cache", cwd=tmp_path
     )
     assert -1 <= json.loads(printed)["valence"] <= 1
+
+
+def test_outside_a_project_kedro_points_to_init(scripts, tmp_path):
+    said = call(scripts / "python", "-m", "kedro", "run", cwd=tmp_path, status=2)
+    assert "affetto init FOLDER" in said
 
 
 def test_a_missing_extra_is_installed_without_the_wheel(scripts, tmp_path):

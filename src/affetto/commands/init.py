@@ -16,7 +16,8 @@ def init(
     """Write a project for `kedro run`, or update one after an upgrade. Your files are kept."""
     from affetto.project import write_project
 
-    changed = write_project(folder.expanduser())
+    folder = folder.expanduser().resolve()
+    changed = write_project(folder)
     state = f"Files written or removed: {len(changed)}." if changed else "Nothing had to change."
-    typer.echo(printable(f"The project is in {folder}. {state}"))
+    typer.echo(printable(f"{state} The project is in {folder}"))
     typer.echo("There, `kedro run` tries the demo corpus. Your settings go in conf/local.")

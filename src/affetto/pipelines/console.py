@@ -1,4 +1,4 @@
-"""How the `kedro` command behaves in an Affetto project."""
+"""How the `kedro` command behaves with Affetto."""
 
 import logging
 import os
@@ -9,12 +9,25 @@ from functools import partial
 from types import TracebackType
 
 import click
+from kedro.framework.cli.hooks import cli_hook_impl
+from kedro.framework.startup import ProjectMetadata
 
 from affetto.errors import AffettoError
 from affetto.extras import check_installed, is_installed
 from affetto.text import printable
 
 _EXTRA_OF_COMMAND = {"viz": "viz", "jupyter": "notebooks"}
+
+
+@cli_hook_impl
+def after_command_run(project_metadata: ProjectMetadata | None, command_args: list[str]) -> None:
+    """Outside a project, Kedro says only that there is no such command."""
+    if project_metadata is None and command_args[:1] in (["run"], ["mlflow"], ["jupyter"]):
+        click.echo(
+            "This folder is not in a Kedro project. Change to one, or make one for Affetto with "
+            "`affetto init FOLDER`.",
+            err=True,
+        )
 
 
 def prepare_kedro() -> click.Group:
