@@ -2,22 +2,18 @@
 
     python benchmarks/analyze.py FOLDER_OF_60_S_MP3S [--only speed cold cores long many]
 
-Run it on Linux, on an idle machine with at least two cores. It takes about four minutes.
+Run it on Linux, on an idle machine with at least two cores. It takes about five minutes.
 """
 
 import argparse
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
+from costs import Cost, cost
 
 from affetto.workers.process import ONE_THREAD
 
@@ -30,34 +26,6 @@ ESSENTIA = [
 ]
 # The shortest part of a 128 kb/s MP3 that is long enough to analyse: 4 s.
 SHORT_BYTES = 64_000
-
-
-@dataclass(frozen=True)
-class Cost:
-    wall_s: float
-    cpu_s: float
-    largest_mb: float
-    """The peak resident memory of the largest process."""
-    total_mb: float
-    """The peak of all the processes together, with shared pages counted once."""
-
-
-def cost(*command: object, watch: bool = False) -> Cost:
-    """Run a command that must succeed. Watching its total memory takes time of its own."""
-    start, total = time.perf_counter(), 0
-    with tempfile.TemporaryFile() as said:
-        process = psutil.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=said)
-        while not (ended := os.wait4(process.pid, os.WNOHANG if watch else 0))[0]:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                total = max(total, sum(each.memory_full_info().pss for each in family))
-            time.sleep(0.1)
-        _, status, usage = ended
-        if status:
-            said.seek(0)
-            raise SystemExit(f"{command[:8]} failed: {said.read().decode()}")
-    cpu_s = usage.ru_utime + usage.ru_stime
-    return Cost(time.perf_counter() - start, cpu_s, usage.ru_maxrss * 1024 / 1e6, total / 1e6)
 
 
 def copies(files: list[Path], count: int, folder: Path) -> Path:
@@ -90,7 +58,7 @@ def cold(clips: list[Path], scratch: Path) -> None:
 
 
 def cores(clips: list[Path], scratch: Path) -> None:
-    count = 160
+    count = 400
     folder = copies(clips, count, scratch)
     one, two = (cost(*ANALYZE, "--no-cache", "--jobs", jobs, folder) for jobs in (1, 2))
     print(
