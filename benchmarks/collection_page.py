@@ -20,7 +20,7 @@ from affetto.analysis.playlist import travel
 from affetto.analysis.result import QUADRANTS, Analysis, Curve, Segment
 from affetto.analysis.search import find_tracks
 from affetto.analysis.store import FOLDER_VARIABLE, Key, Track, analysed, open_store
-from affetto.corpora.readers.emotify import GEMS
+from affetto.emotions import GEMS
 from affetto.features.cues.perceptual import PERCEPTUAL
 from affetto.reports.collection import write_report
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from affetto.analysis.result import QUADRANTS, Analysis, Curve, Segment
-from affetto.corpora.readers.emotify import GEMS
+from affetto.emotions import GEMS
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,7 @@ from affetto.analysis.result import QUADRANTS
 from affetto.analysis.search import Hit
 from affetto.analysis.store import Key, Track, open_store
 from affetto.commands.search import playlist, search
-from affetto.corpora.readers.emotify import GEMS
+from affetto.emotions import GEMS
 from affetto.errors import DataError, SettingsError
 
 

@@ -3,7 +3,7 @@ import wave
 import numpy as np
 import pytest
 
-from affetto.corpora.readers.emotify import GEMS
+from affetto.emotions import GEMS
 
 EACH = "annotations/annotations per each rater"
 MEANS = "annotations/annotations averaged per song"

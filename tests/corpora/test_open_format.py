@@ -165,6 +165,14 @@ def test_two_files_for_one_track_are_refused(read):
         read({"ratings.csv": RATINGS, "audio/a.wav": 1, "audio/old/a.wav": 2})
 
 
+def test_recordings_are_a_corpus_s_own_unless_they_name_another(read):
+    listing = "track,recording\na,1\nb,1\nc,deam:2\nd,\n"
+    tracks = read({"ratings.csv": RATINGS, "tracks.csv": listing}).tracks
+    assert tracks["recording"].fillna("").tolist() == ["c:1", "c:1", "deam:2", ""]
+    empty = read({"ratings.csv": RATINGS, "tracks.csv": "track,recording\na,\nb,\nc,\n"}).tracks
+    assert empty["recording"].isna().all()
+
+
 def test_groups_join_artists_and_copies_of_a_recording(read, write, tmp_path):
     listing = "track,artist\na,The  Band\nb,the band\nc,Other\nd,Other\ne,\nf,Unknown\ng,unknown\n"
     audio = {"audio/b.wav": 1, "audio/c.wav": 1, "audio/e.wav": 2}

@@ -85,6 +85,14 @@ def read_tags(path: Path) -> dict[str, str]:
     return {key.lower(): value for key, value in tags.items()}
 
 
+def tags_if_readable(path: Path) -> dict[str, str]:
+    """For callers that decode the file later, and report then what is wrong with it."""
+    try:
+        return read_tags(path)
+    except AudioError:
+        return {}
+
+
 def blocks(source: Source) -> Iterator[tuple[list[np.ndarray], int]]:
     """Yield a float32 array per channel, with the sample rate."""
     if isinstance(source, Samples):

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -51,6 +51,11 @@ class FeatureTables:
             if timeline is None:
                 raise DataError(f"{entry} has left the cache: run the features stage again")
             yield track, timeline
+
+    def timeline(self, name: str, track: str) -> Timeline:
+        """One usable track's timeline in the set `name`."""
+        only = replace(self, files=self.files[self.files["track"] == track])
+        return next(only.timelines(name))[1]
 
     @property
     def skipped(self) -> pd.DataFrame:

@@ -7,7 +7,6 @@ from plotly.subplots import make_subplots
 
 from affetto.evaluation.scores import score_table
 from affetto.evaluation.segments.agreement import is_transitional
-from affetto.evaluation.segments.data import one_timeline
 from affetto.evaluation.segments.runs import SegmentRuns
 from affetto.evaluation.segments.scoring import track_scores
 from affetto.features.cues.scales import MEL_CENTRES_HZ
@@ -47,7 +46,7 @@ def detector_section(runs: SegmentRuns, scores: pd.DataFrame, tables: FeatureTab
         zip(ranked.index[[-1, len(ranked) // 2, 0]], ["best", "median", "worst"], strict=True)
     )
     for track, rank in examples.items():
-        plot = track_figure(runs, track, one_timeline(tables, FRAMES, track))
+        plot = track_figure(runs, track, tables.timeline(FRAMES, track))
         blocks.append(figure(plot, f"The {rank} track, {track}: F {ranked[track]:.2f} at 3 s"))
     return Section("Segmentation", blocks)
 

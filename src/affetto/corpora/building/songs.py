@@ -11,11 +11,11 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
-from affetto.audio.decode import read_tags
+from affetto.audio.decode import tags_if_readable
 from affetto.corpora.cells import cell_error
 from affetto.corpora.tables import column_name, read_table
 from affetto.corpora.tracks import match_ids
-from affetto.errors import AudioError, DataError
+from affetto.errors import DataError
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def describe_songs(
     songs = []
     for name, path in paths.items():
         row = rows.get(name, {})
-        known = row if all(key in row for key in _DESCRIBED) else _tags(path) | row
+        known = row if all(key in row for key in _DESCRIBED) else tags_if_readable(path) | row
         artist, title, genre = (known.get(key, "").strip() for key in _DESCRIBED)
         genres = tuple(filter(None, map(str.strip, re.split("[;|]", genre))))
         songs.append(Song(path, name, artist, title, genres, row.get(rank_by, math.nan)))
@@ -56,13 +56,6 @@ def describe_songs(
 
 def _name(path: Path, folder: Path) -> str:
     return unicodedata.normalize("NFC", path.relative_to(folder).as_posix())
-
-
-def _tags(path: Path) -> dict[str, str]:
-    try:
-        return read_tags(path)
-    except AudioError:  # Measuring the file gives the reason.
-        return {}
 
 
 def _rows(path: Path, names: list[str], rank_by: str | None) -> dict[str, dict]:

@@ -4,20 +4,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from affetto.audio.decode import read_tags
+from affetto.audio.decode import tags_if_readable
 from affetto.corpora.corpus import Corpus
 from affetto.corpora.schemas import validate
 from affetto.corpora.settings import Ingestion
 from affetto.corpora.tables import read_table
 from affetto.corpora.tracks import files_by_stem, paths_of
-from affetto.errors import AudioError
+from affetto.emotions import GEMS
 
 _ANNOTATIONS = "data.csv"
-GEMS = (
-    *("amazement", "solemnity", "tenderness", "nostalgia", "calmness"),
-    *("power", "joyful_activation", "tension", "sadness"),
-)
-
 _LISTENER = ("liked", "disliked", "mood", "age", "gender", "mother_tongue")
 _TRACKS_PER_GENRE = 100
 _COPY_OF = {"166": "163", "80": "54", "176": "170", "175": "172", "366": "359"}
@@ -43,7 +38,7 @@ def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
         paths_of(part, files_by_stem(_genre_folder(folder, str(genre))))
         for genre, part in stems.groupby(tracks["genre"])
     )
-    tags = [_tags(audio) for audio in tracks["audio"]]
+    tags = [tags_if_readable(Path(audio)) if pd.notna(audio) else {} for audio in tracks["audio"]]
     for tag in ("artist", "title"):
         tracks[tag] = pd.array([found.get(tag) for found in tags], dtype="str")
     tracks["recording"] = "emotify:" + tracks["track"].replace(_COPY_OF)
@@ -54,10 +49,3 @@ def _genre_folder(folder: Path, genre: str) -> Path:
     """Archivers differ in whether they make a folder of the archive's name."""
     nested = folder / "emotifymusic"
     return (nested if nested.is_dir() else folder) / genre.lower()
-
-
-def _tags(audio: object) -> dict[str, str]:
-    try:
-        return read_tags(Path(audio)) if isinstance(audio, str) else {}
-    except AudioError:  # The features stage lists the file with its reason.
-        return {}

@@ -45,6 +45,10 @@ def read(name: str, folder: Path, settings: Ingestion) -> Corpus:
     tables = {stem: getattr(reader, stem)(path) for stem, path in paths.items() if path}
     if tracks is None:
         tracks = pd.DataFrame({"track": pd.concat(t["track"] for t in tables.values()).unique()})
+    if "recording" in tracks:
+        # Another corpus may number its recordings too, so only an id such as deam:2 is shared.
+        shared = tracks["recording"].str.contains(":")
+        tracks["recording"] = tracks["recording"].where(shared, f"{name}:" + tracks["recording"])
     tracks["audio"] = _audio_of(tracks, audio, name)
     if feature_files := files_by_stem(folder / "features", TABLE_SUFFIXES):
         tracks["feature_file"] = paths_of(tracks["track"], feature_files)

@@ -1,7 +1,6 @@
 """Joining frames to annotated boundaries."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,6 @@ from affetto.evaluation.segments.agreement import emotional
 from affetto.evaluation.segments.scoring import CONSENSUS, references
 from affetto.evaluation.segments.settings import SegmentSettings
 from affetto.features.tables import FeatureTables
-from affetto.features.timeline import Timeline
 from affetto.segmentation.detector import Detector, Example
 from affetto.segmentation.frames import FRAMES
 
@@ -73,8 +71,3 @@ def examples_for(
         for track, timeline in tables.timelines(detector.features)
         if track in tracks.index
     }
-
-
-def one_timeline(tables: FeatureTables, name: str, track: str) -> Timeline:
-    only = replace(tables, files=tables.files[tables.files["track"] == track])
-    return next(only.timelines(name))[1]

@@ -13,7 +13,6 @@ from affetto.corpora.corpus import Corpus
 from affetto.evaluation.runs import Entries, provenance
 from affetto.evaluation.segments.data import (
     examples_for,
-    one_timeline,
     reference_boundaries,
     usable_tracks,
 )
@@ -132,8 +131,8 @@ def _segments(
 ) -> pd.DataFrame:
     rows = []
     for track, fold in tracks["fold"].items():
-        frames, model = one_timeline(tables, FRAMES, track), filters[fold]
-        emotion = emotion_in(one_timeline(tables, "cues", track), Cues(), model) if model else None
+        frames, model = tables.timeline(FRAMES, track), filters[fold]
+        emotion = emotion_in(tables.timeline("cues", track), Cues(), model) if model else None
         segments = segments_between(
             inner(found[track].times_s, frames.duration_s),
             frames.duration_s,
