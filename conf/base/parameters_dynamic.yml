@@ -53,6 +53,7 @@ models:
   feature_filters: {type: affetto.models.sequence.boosting.SingleFeatureFilters}
   combo: {type: affetto.models.sequence.boosting.Combination}
   step_svr: {type: affetto.models.sequence.kernels.SupportVectorRegression}
+  step_svr_linear: {type: affetto.models.sequence.kernels.SupportVectorRegression, kernel: linear}
   gpr: {type: affetto.models.sequence.kernels.GaussianProcess}
   kalman: {type: affetto.models.sequence.kalman.KalmanFilter}
   svr_ccrf: {type: affetto.models.sequence.fields.RandomField}
@@ -105,6 +106,9 @@ presets:
   # The same with the thesis's own network and number of folds. Add it to the one above.
   dynamic_features_lstm:
     dynamic: {features_model: lstm_icl, folds: 20}
+  # The same with the linear SVR that MediaEval 2015 trained on every team's features (4.5.3).
+  dynamic_features_svr:
+    dynamic: {features_model: step_svr_linear}
   # The dynamic half of Table 2 of the 1000 Songs paper.
   songs1000_table_2_dynamic:
     dynamic:

@@ -132,6 +132,7 @@ def test_filters_find_a_delay():
         (LinearRegression(), Ols()),
         (PartialLeastSquares(components=3), PLSRegression(3, scale=False)),
         (SVM, SVR(C=0.3, epsilon=0.2, gamma=0.3 / 6)),
+        (SVM.model_copy(update={"kernel": "linear"}), SVR(kernel="linear", C=0.3 / 6, epsilon=0.2)),
     ],
 )
 def test_agrees_with_scikit_learn(model, reference):

@@ -10,8 +10,11 @@ from affetto.bundles import load_bundle, save_bundle
 from affetto.corpora.readers import read_corpus
 from affetto.corpora.settings import Ingestion
 from affetto.errors import SettingsError
+from affetto.evaluation.segments.data import reference_boundaries
 from affetto.evaluation.segments.experiments import run_experiments
+from affetto.evaluation.segments.ratings import score_rated
 from affetto.evaluation.segments.runs import SegmentRuns
+from affetto.evaluation.segments.scoring import p_values_of_default
 from affetto.evaluation.segments.settings import SegmentSettings
 from affetto.features.tables import extract_tables
 from affetto.pipelines.tasks import segments as task
@@ -72,6 +75,37 @@ def test_from_corpus_to_scores_report_and_files(demo, trained, tmp_path):
     assert (
         len(segmenter.segment(path, min_change=0)) > len(segmenter.segment(path, min_change=2)) == 1
     )
+
+
+def test_the_default_beats_chance_and_follows_the_annotators_ratings(trained):
+    runs, _ = trained
+    assert p_values_of_default(runs.predictions)["random_boundaries"] < 0.01
+    assert score_rated(runs.rated, None).query("scale == 'arousal'")["r"].median() > 0.5
+
+
+def test_ratings_of_segments_are_scored_on_the_annotators_scale():
+    rated = pd.DataFrame({"truth": [2, 6, 10], "prediction": [-1, 0, 1]})
+    scores = score_rated(rated.assign(scale="arousal", rater="a"), (1, 9)).iloc[0]
+    assert scores[["r squared", "rmse", "ccc"]].tolist() == pytest.approx([1, 1, 64 / 67])
+
+
+def test_other_references_take_lone_marks_and_each_scale_apart():
+    rows = {
+        "a": [(0, 10, 2, 2), (10, 20, 7, 2), (20, 30, 7, 8), (30, 40, 1, 1)],
+        "b": [(0, 11, 3, 3), (11, 21, 8, 3), (21, 40, 8, 9)],
+    }
+    segments = pd.concat(
+        pd.DataFrame(own, columns=["start_s", "end_s", "valence", "arousal"]).assign(rater=rater)
+        for rater, own in rows.items()
+    )
+    segments = segments.assign(track="t").reset_index(drop=True)
+    found = reference_boundaries(segments, SETTINGS.model_copy(update={"other_references": True}))
+    assert {name: own["t"][own["t"] > 0].tolist() for name, own in found.items()} == {
+        "consensus": [10.5, 20.5],
+        "any rater": [10.5, 20.5, 30],
+        "valence changes": [10.5],
+        "arousal changes": [20.5],
+    }
 
 
 def test_labels_of_the_test_fold_do_not_reach_its_segments(demo, trained):

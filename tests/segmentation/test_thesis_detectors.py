@@ -129,3 +129,17 @@ def test_the_cnn_learns_a_visible_change():
     weights = detector.fit([example(number) for number in range(4)], seed=0)
     found = detector.detect(new.prepared, weights)
     assert found.times_s[found.scores.argmax()] == pytest.approx(new.boundaries_s[0], abs=1.5)
+
+
+def test_the_large_spectrogram_hears_high_notes_and_fits_its_network():
+    pytest.importorskip("torch")
+    time = np.arange(10 * 44100) / 44100
+    sound = np.sin(2 * np.pi * 10_000 * time) * (time > 5)
+    mel = MelSpectrogram(bands=80, high_hz=16_000).measure(Samples(sound, 44100)).values["mel"]
+    # On the mel scale from 80 Hz to 16 kHz, 10 kHz is nearest to the centre of band 68.
+    assert mel.shape[1] == 80
+    assert mel[57 + 22 : 57 + 32, 68].min() > mel[57 : 57 + 15, 68].max() + 1.5
+    detector = ThesisCNN(context=108, epochs=1)
+    weights = detector.fit([Example(mel, np.array([5.0]), 10, group) for group in "ab"], seed=0)
+    assert weights["8.weight"].shape == (128, 64 * 14 * 5)
+    assert len(detector.propose(mel, weights).curve) == len(frame_times(mel))

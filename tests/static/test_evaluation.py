@@ -16,7 +16,7 @@ from affetto.evaluation.scores import bootstrap_weights
 from affetto.evaluation.splits import NEVER_TESTED, assign_folds
 from affetto.evaluation.static.cross_validation import cross_validate
 from affetto.evaluation.static.cue_effects import cue_effects
-from affetto.evaluation.static.importance import family_errors
+from affetto.evaluation.static.importance import family_errors, last_eliminated
 from affetto.evaluation.static.personal import compare_listeners, fit_listeners
 from affetto.evaluation.static.protocols import split
 from affetto.evaluation.static.scoring import p_values_against, score
@@ -96,6 +96,14 @@ def test_importance_and_significance_find_the_planted_families(planted):
     assert lost.loc["set/idle"].abs().max() < 0.05
     assert p_values_against(fitted.predictions(), baseline).max() < 1e-6
     assert p_values_against(baseline, fitted.predictions()).min() > 0.99
+
+
+def test_the_planted_features_outlast_elimination(planted):
+    best = last_eliminated(planted(), count=2).set_index("target")["features"]
+    assert best["valence"] == "set/harmony.0, set/harmony.1"
+    assert best["arousal"].startswith("set/rhythm.0, ")
+    alone = last_eliminated(planted().columns(["set/idle.0"]))
+    assert alone["features"].tolist() == ["set/idle.0"] * 2
 
 
 def test_a_planted_interaction_is_the_only_one_found():

@@ -7,8 +7,9 @@ from plotly.subplots import make_subplots
 
 from affetto.evaluation.scores import score_table
 from affetto.evaluation.segments.agreement import is_transitional
+from affetto.evaluation.segments.ratings import score_rated
 from affetto.evaluation.segments.runs import SegmentRuns
-from affetto.evaluation.segments.scoring import track_scores
+from affetto.evaluation.segments.scoring import p_values_of_default, track_scores
 from affetto.features.cues.scales import MEL_CENTRES_HZ
 from affetto.features.tables import FeatureTables
 from affetto.features.timeline import Timeline
@@ -16,6 +17,7 @@ from affetto.reports.sections import Section, figure, plain, table, text
 from affetto.segmentation.frames import FRAMES
 
 _COLUMNS = 600
+_MOST_RATINGS = 20
 
 
 def annotation_section(segments: pd.DataFrame, statistics: pd.DataFrame, beats: str) -> Section:
@@ -31,7 +33,13 @@ def annotation_section(segments: pd.DataFrame, statistics: pd.DataFrame, beats: 
     return Section("Segment annotations", blocks)
 
 
-def detector_section(runs: SegmentRuns, scores: pd.DataFrame, tables: FeatureTables) -> Section:
+def detector_section(
+    runs: SegmentRuns,
+    scores: pd.DataFrame,
+    tables: FeatureTables,
+    rating_scale: tuple[float, float] | None,
+) -> Section:
+    p_values = p_values_of_default(runs.predictions).map("{:.1e}".format)
     blocks = [
         text(
             "Boundaries match within 3 s (f3, p3, r3) and 0.5 s (f05, p05, r05). Those within "
@@ -39,7 +47,14 @@ def detector_section(runs: SegmentRuns, scores: pd.DataFrame, tables: FeatureTab
             "is predicted by a model that has not heard its group."
         ),
         table(score_table(scores, ["target", "model"]), "With 95% intervals over groups"),
+        table(
+            p_values.rename_axis("model").reset_index(name="p"),
+            "One-sided Wilcoxon p over the tracks: the default has the higher F at 3 s",
+        ),
     ]
+    if len(runs.rated) and len(rated := score_rated(runs.rated, rating_scale)):
+        caption = "The filter's model on the busiest annotators' own segments (thesis Table 6.3)"
+        blocks.append(table(rated.nlargest(_MOST_RATINGS, "segments").sort_index(), caption))
     main = runs.predictions[runs.predictions["default"]]
     ranked = track_scores(main[main["target"] == main["target"].iloc[0]])["f3"].sort_values()
     examples = dict(

@@ -27,6 +27,7 @@ def static_section(runs: list[Run], scores: pd.DataFrame, ceilings: pd.DataFrame
     overall = scores[scores["target"] == MEAN] if MEAN in set(scores["target"]) else scores
     assert default.importance is not None
     optional = {
+        "The features that outlast recursive elimination (thesis 3.6.2)": default.best_features,
         "The best scores that rater noise allows any model": ceilings,
         "Predicting single responses: the log loss saved by knowing the listener, with its 95% "
         "interval. Where all traits together help, the saved model takes them": default.listeners,

@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from pydantic import Field
 
 from affetto.audio.decode import Source, stream
 from affetto.errors import AudioError
@@ -56,7 +57,7 @@ class BeatFeatures(FrameSet):
 
 
 class MelSpectrogram(FrameSet):
-    """50 log-mel bands from 80 Hz to 5 kHz, standardised, as maxima over 12 frames.
+    """Log-mel bands from 80 Hz up, standardised, as maxima over 12 frames.
 
     16 s of pink noise stand before and after the recording, scaled as the recording is.
     """
@@ -65,21 +66,25 @@ class MelSpectrogram(FrameSet):
     FRAME_RATE: ClassVar[float] = RATE / 1024 / 12
     PADDING: ClassVar[int] = round(16 * FRAME_RATE)
 
+    bands: int = Field(50, ge=30, le=128)
+    high_hz: float = Field(5000, ge=2000, le=RATE / 2)
+
     def measure(self, source: Source) -> Timeline:
         samples = _samples(source)
-        music = _log_mel(np.pad(samples, (1024, 1024 * 13)))
-        noise = _log_mel(_pink_noise((self.PADDING * 12 + 1) * 1024))
+        # Even steps on the mel scale.
+        edges = np.geomspace(700 + 80, 700 + self.high_hz, self.bands + 2) - 700
+        music = _log_mel(np.pad(samples, (1024, 1024 * 13)), edges)
+        noise = _log_mel(_pink_noise((self.PADDING * 12 + 1) * 1024), edges)
         padded = np.concatenate([noise, music[: len(music) // 12 * 12], noise])
         scaled = (padded - music.mean(axis=0)) / np.maximum(music.std(axis=0), 0.1)
         pooled = scaled.reshape(-1, 12, scaled.shape[1]).max(axis=1)
         return timeline_of({"mel": pooled.astype(np.float32)}, len(samples) / RATE)
 
 
-def _log_mel(samples: np.ndarray) -> np.ndarray:
+def _log_mel(samples: np.ndarray, edges: np.ndarray) -> np.ndarray:
     from scipy.fft import rfft
 
     bins = np.fft.rfftfreq(2048, 1 / RATE)
-    edges = np.geomspace(700 + 80, 700 + 5000, 52) - 700  # Even steps on the mel scale.
     bank = np.array(
         [np.interp(bins, corners, [0, 1, 0]) for corners in sliding_window_view(edges, 3)]
     )

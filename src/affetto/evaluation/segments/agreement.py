@@ -75,6 +75,19 @@ def boundary_strengths(segments: pd.DataFrame) -> pd.DataFrame:
     return changes.assign(time_s=ordered.start_s, strength=strength).iloc[1:]
 
 
+def boundaries_by_scale(segments: pd.DataFrame) -> dict[str, dict[str, np.ndarray]]:
+    """For valence and for arousal, each rated track's consensus on where it changes."""
+    found: dict[str, dict[str, np.ndarray]] = {scale: {} for scale in SCALES}
+    for track, rows in segments.groupby("track"):
+        raters = [boundary_strengths(own) for _, own in rows.groupby("rater")]
+        rated = [own for own in raters if own.strength.notna().any()]
+        for scale in SCALES if rated else []:
+            found[scale][track] = consensus(
+                [own.time_s[own[scale] > 0].to_numpy() for own in rated]
+            )
+    return found
+
+
 def beat_times(tables: FeatureTables) -> tuple[dict[str, np.ndarray], str]:
     """Each track's beats, and whose they are: Essentia's where those have been extracted."""
     if "beat_features" in tables.clips:
@@ -205,14 +218,7 @@ def _strengths(segments: pd.DataFrame) -> Iterator[_Row]:
 def _valence_against_arousal(
     segments: pd.DataFrame, durations: Mapping[str, float]
 ) -> Iterator[_Row]:
-    found: dict[str, dict[str, np.ndarray]] = {scale: {} for scale in SCALES}
-    for track, rows in segments.groupby("track"):
-        raters = [boundary_strengths(own) for _, own in rows.groupby("rater")]
-        rated = [own for own in raters if own.strength.notna().any()]
-        for scale in SCALES if rated else []:
-            found[scale][track] = consensus(
-                [own.time_s[own[scale] > 0].to_numpy() for own in rated]
-            )
+    found = boundaries_by_scale(segments)
     if found["valence"]:
         for scale, tracks in found.items():
             yield "count", scale, "consensus", sum(map(len, tracks.values()))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from affetto.corpora.corpus import Corpus
 from affetto.errors import SettingsError
-from affetto.evaluation.segments.agreement import emotional
+from affetto.evaluation.segments.agreement import boundaries_by_scale, emotional
 from affetto.evaluation.segments.scoring import CONSENSUS, references
 from affetto.evaluation.segments.settings import SegmentSettings
 from affetto.features.tables import FeatureTables
@@ -29,10 +29,16 @@ def reference_boundaries(
                 f"segments.{key}: there is no rater {min(unknown)!r}; there are {', '.join(raters)}"
             )
     agreeing = emotional(segments, settings.structural_raters)
-    return {
+    targets = {
         name: references(agreeing if name == CONSENSUS else segments, name)
         for name in (settings.reference, *settings.structural_raters)
     }
+    if settings.other_references:
+        # These only score, so they add no track to learn from.
+        same = agreeing[agreeing["track"].isin(targets[settings.reference])]
+        targets["any rater"] = references(same, least=1)
+        targets |= {f"{name} changes": own for name, own in boundaries_by_scale(same).items()}
+    return targets
 
 
 def usable_tracks(

@@ -16,6 +16,7 @@ from affetto.evaluation.segments.data import (
     reference_boundaries,
     usable_tracks,
 )
+from affetto.evaluation.segments.ratings import predict_rated
 from affetto.evaluation.segments.runs import FILTERED, SegmentRuns, found_table, prediction_table
 from affetto.evaluation.segments.settings import SegmentSettings
 from affetto.evaluation.splits import assign_folds
@@ -96,6 +97,7 @@ def run_experiments(
         segments,
         {name: detector.model_dump(mode="json") for name, detector in detectors.items()},
         fingerprint(corpus.segments, tracks.drop(columns="truth").reset_index()),
+        _rated(corpus.segments, tracks, tables, filters),
     )
     features = build(feature_sets, chosen.features, FeatureSet, key="feature_sets")
     about = provenance(corpus)
@@ -142,6 +144,20 @@ def _segments(
         )
         rows += [{"track": track} | vars(segment) for segment in segments]
     return pd.DataFrame(rows).astype(dict.fromkeys(["valence", "arousal", "strength"], float))
+
+
+def _rated(
+    annotated: pd.DataFrame,
+    tracks: pd.DataFrame,
+    tables: FeatureTables,
+    filters: Mapping[int, Regressor | None],
+) -> pd.DataFrame:
+    parts = [
+        predict_rated(rows, emotion_in(tables.timeline("cues", track), Cues(), model))
+        for track, rows in annotated.groupby("track")
+        if track in tracks.index and (model := filters[tracks.loc[track, "fold"]])
+    ]
+    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 
 
 def _starts(segments: pd.DataFrame) -> dict[str, Candidates]:

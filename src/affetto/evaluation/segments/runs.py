@@ -21,6 +21,7 @@ class SegmentRuns:
     predictions: per model, reference (`target`) and track: `truth` and `prediction`, in seconds.
     found: per model and track: `prediction`, and the novelty `curve` at `curve_times_s`.
     segments: the chosen model's segments.
+    rated: the filter's predictions for the annotators' own segments, from `predict_rated`.
     """
 
     FORMAT_VERSION: ClassVar[int] = 1
@@ -30,6 +31,7 @@ class SegmentRuns:
     segments: pd.DataFrame = field(default_factory=pd.DataFrame)
     options: dict[str, dict[str, Any]] = field(default_factory=dict)
     fingerprint: str = ""
+    rated: pd.DataFrame = field(default_factory=pd.DataFrame)
 
 
 def found_table(

@@ -11,6 +11,7 @@ from mir_eval.util import f_measure, match_events
 
 from affetto.evaluation.metrics import weighted_mean
 from affetto.evaluation.scores import bootstrap_weights, with_interval
+from affetto.evaluation.significance import p_of_gain
 from affetto.segmentation.detector import inner
 
 WINDOWS_S = {"3": 3.0, "05": 0.5}
@@ -66,20 +67,22 @@ def align(raters: list[np.ndarray], *, window_s: float = 3.0) -> np.ndarray:
     return table
 
 
-def consensus(raters: list[np.ndarray]) -> np.ndarray:
-    """The mean times of the boundaries that two or more raters mark within 3 s (thesis 5.4.4).
+def consensus(raters: list[np.ndarray], *, least: int = 2) -> np.ndarray:
+    """The mean times of the boundaries that `least` raters mark within 3 s (thesis 5.4.4).
 
     A single rater's boundaries are their own consensus.
     """
     table = align(raters)
-    return np.nanmean(table[np.isfinite(table).sum(axis=1) >= min(2, len(raters))], axis=1)
+    return np.nanmean(table[np.isfinite(table).sum(axis=1) >= min(least, len(raters))], axis=1)
 
 
-def references(segments: pd.DataFrame, rater: str = CONSENSUS) -> dict[str, np.ndarray]:
+def references(
+    segments: pd.DataFrame, rater: str = CONSENSUS, *, least: int = 2
+) -> dict[str, np.ndarray]:
     """One rater's boundaries, or the consensus, for each track that has them."""
     chosen = segments if rater == CONSENSUS else segments[segments.rater == rater]
     return {
-        str(track): consensus([boundaries_of(own) for _, own in rows.groupby("rater")])
+        str(track): consensus([boundaries_of(own) for _, own in rows.groupby("rater")], least=least)
         for track, rows in chosen.groupby("track")
     }
 
@@ -101,3 +104,12 @@ def score(predictions: pd.DataFrame, *, seed: int) -> pd.DataFrame:
 def track_scores(predictions: pd.DataFrame) -> pd.DataFrame:
     scores = [score_track(r.truth, r.prediction, r.duration_s) for r in predictions.itertuples()]
     return pd.DataFrame(scores, index=predictions["track"])
+
+
+def p_values_of_default(predictions: pd.DataFrame) -> pd.Series:
+    """By model: one-sided Wilcoxon p that the default has the higher F at 3 s (thesis 6.6)."""
+    default = predictions[predictions["default"]].iloc[0]
+    main = predictions[predictions["target"] == default["target"]]
+    f3 = pd.DataFrame({name: track_scores(own)["f3"] for name, own in main.groupby("model")})
+    gains = f3.drop(columns=default["model"]).rsub(f3[default["model"]], axis=0)
+    return gains.apply(p_of_gain)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from affetto.corpora.corpus import Corpus
 from affetto.emotions import emotion_scales
@@ -26,11 +26,20 @@ class SegmentSettings(Options):
     folds: int = Field(ge=2)
     reference: str
     structural_raters: list[str]
+    other_references: bool
+    rating_scale: tuple[float, float] | None
     min_change: float = Field(ge=0, le=2)
     emotion_model: str
     emotion_corpora: list[str]
     emotion_trials: int = Field(ge=1)
     export: list[Literal["txt", "lab", "svl", "jams"]]
+
+    @field_validator("rating_scale")
+    @classmethod
+    def _rising(cls, ends: tuple[float, float] | None) -> tuple[float, float] | None:
+        if ends and ends[0] >= ends[1]:
+            raise ValueError(f"give [low, high]; got {list(ends)}")
+        return ends
 
     def wanted_features(self, corpus: Corpus) -> list[str]:
         if corpus.segments is None or corpus.tracks["audio"].isna().all():

@@ -14,7 +14,7 @@ from affetto.errors import DataError
 from affetto.evaluation.runs import Entries, provenance
 from affetto.evaluation.splits import assign_folds
 from affetto.evaluation.static.cross_validation import CrossValidated, cross_validate
-from affetto.evaluation.static.importance import family_errors
+from affetto.evaluation.static.importance import family_errors, last_eliminated
 from affetto.evaluation.static.personal import compare_listeners, fit_listeners, sessions_of
 from affetto.evaluation.static.protocols import gather, split
 from affetto.evaluation.static.runs import Run, StaticRuns
@@ -88,9 +88,10 @@ def run_experiments(
 def _as_default(
     run: Run, fitted: CrossValidated, model: StaticModel, corpus: Corpus, inner: int, seed: int
 ) -> Run:
-    """Add what only the headline run gets: family importance, and the test of listeners' traits."""
+    """Add what only the headline run gets: importance, and the test of listeners' traits."""
     examples, folds = fitted.examples, fitted.folds
     run = replace(run, default=True, importance=family_errors(fitted.by_fold, examples, folds))
+    run = replace(run, best_features=last_eliminated(examples))
     sessions = sessions_of(corpus, list(examples.labels))
     if sessions is None:
         return run

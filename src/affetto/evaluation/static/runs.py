@@ -15,6 +15,7 @@ class Run(BaseRun):
 
     regressor: trained on all the protocol's tracks.
     importance: per family and target, the R² that is lost when that family is shuffled.
+    best_features: per target, the features that outlast recursive elimination.
     listeners: how much each listener trait improves the prediction of single responses.
     """
 
@@ -22,6 +23,7 @@ class Run(BaseRun):
     trials: pd.DataFrame
     regressor: Regressor
     importance: pd.DataFrame | None = None
+    best_features: pd.DataFrame | None = None
     listeners: pd.DataFrame | None = None
 
 

@@ -1,12 +1,13 @@
 """Kernel methods, whose memory is bounded by a fixed number of rows whatever the corpus's size."""
 
 import warnings
+from typing import Literal
 
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from affetto.models.sequence.base import SequenceModel, State, Training
-from affetto.models.sequence.moments import Moments
+from affetto.models.sequence.moments import Moments, on_line
 from affetto.models.sequence.songs import Songs
 
 _BLOCK_ROWS = 2048
@@ -28,8 +29,9 @@ def expansion(state: State, features: np.ndarray) -> np.ndarray:
 
 
 class SupportVectorRegression(SequenceModel):
-    """SVR with a Gaussian kernel, on at most `max_rows` steps spread over the songs."""
+    """SVR on at most `max_rows` steps spread over the songs."""
 
+    kernel: Literal["rbf", "linear"] = "rbf"
     cost: PositiveFloat = 0.3
     margin: NonNegativeFloat = 0.2
     """Errors within this many standard deviations of the target are free."""
@@ -42,6 +44,12 @@ class SupportVectorRegression(SequenceModel):
         table, values = songs.rows(at_most=self.max_rows, seed=training.seed)
         spread = values.std() or 1.0
         machine = SVR(kernel="precomputed", C=self.cost, epsilon=self.margin)
+        if self.kernel == "linear":
+            # The mean product, so that `cost` means the same for any number of features.
+            scaled = table / table.shape[1]
+            machine.fit(table @ scaled.T, values / spread)
+            weights = machine.dual_coef_[0] @ scaled[machine.support_]
+            return {"weights": spread * weights, "offset": spread * machine.intercept_}
         machine.fit(gaussian_kernel(table, table, self.gamma), values / spread)
         return {
             "centres": table[machine.support_],
@@ -51,7 +59,7 @@ class SupportVectorRegression(SequenceModel):
         }
 
     def apply(self, state: State, features: np.ndarray) -> np.ndarray:
-        return expansion(state, features)
+        return on_line(state, features) if self.kernel == "linear" else expansion(state, features)
 
 
 class GaussianProcess(SequenceModel):

@@ -87,7 +87,9 @@ def report(
     beats_s, tracker = beat_times(tables)
     statistics = agreement(corpus.segments, beats_s=beats_s, structural=settings.structural_raters)
     main = emotional(corpus.segments, settings.structural_raters)
-    sections = [] if scores.empty else [detector_section(runs, scores, tables)]
+    sections = (
+        [] if scores.empty else [detector_section(runs, scores, tables, settings.rating_scale)]
+    )
     return Sections([*sections, annotation_section(main, statistics, tracker)]), statistics
 
 
