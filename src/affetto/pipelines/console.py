@@ -14,6 +14,7 @@ from kedro.framework.startup import ProjectMetadata
 
 from affetto.errors import AffettoError
 from affetto.extras import check_installed, is_installed
+from affetto.pipelines.command_line import run_command
 from affetto.text import printable
 
 _EXTRA_OF_COMMAND = {"viz": "viz", "jupyter": "notebooks"}
@@ -31,7 +32,7 @@ def after_command_run(project_metadata: ProjectMetadata | None, command_args: li
 
 
 def prepare_kedro() -> click.Group:
-    """Set up this process, and return stand-ins for the commands whose extra is missing."""
+    """Set up this process, and return our `run`, and stand-ins for commands that lack an extra."""
     _shorten_own_errors()
     _drop_unhelpful_advice()
     _prepare_mlflow_ui()
@@ -46,7 +47,7 @@ def prepare_kedro() -> click.Group:
         for name, extra in _EXTRA_OF_COMMAND.items()
         if not is_installed(extra)
     ]
-    return click.Group("affetto", commands=stand_ins)
+    return click.Group("affetto", commands=[*stand_ins, run_command()])
 
 
 def _shorten_own_errors() -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from affetto.corpora.corpus import Corpus
 from affetto.corpora.tracks import with_groups
@@ -54,6 +55,7 @@ def scored_points(curves: pd.DataFrame, targets: list[str], *, start_s: float) -
     return points.dropna(ignore_index=True)
 
 
+@threadpool_limits.wrap(1)  # On products this small, threads only wait for one another.
 def load_steps(
     name: str,
     points: pd.DataFrame,
