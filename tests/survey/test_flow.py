@@ -33,6 +33,13 @@ def test_a_batch_is_three_clips_for_one_dimension_at_a_time(serve):
     assert last == {"done": 17, "of": 18, "text": "Clip 3 of 3"}
 
 
+def test_the_extremes_of_a_clip_are_asked_and_exported(serve):
+    site = serve({"kind": "continuous", "extremes": True})
+    site.join().until("rating").answer({"valence": 5, "lowest_valence": 2, "highest_valence": 8})
+    ratings = export.corpus_tables(site.survey)["ratings"]
+    assert ratings.loc[0, ["lowest_valence", "valence", "highest_valence"]].tolist() == [2, 5, 8]
+
+
 def test_an_answer_counts_once_and_a_page_survives_a_restart(serve):
     site = serve("scales")
     person = site.join().until("scales").answer()

@@ -21,6 +21,7 @@ LISTENER_COLUMNS = frozenset(
 )
 """Columns that describe the listener or the session, and are not taken for rated scales."""
 
+_LISTENER_PREFIXES = ("confidence_", "mood_", "feedback_", "lowest_", "highest_")
 _USUAL = [(0, 1), (-1, 1), (1, 5), (1, 7), (1, 9), (1, 10), (0, 10), (0, 100), (-100, 100)]
 _USUAL += [(0, 4), (0, 5), (0, 6), (-2, 2), (-3, 3), (-4, 4), (-5, 5), (-10, 10), (-50, 50)]
 # With fewer values than this, the highest seen says little about the highest allowed.
@@ -29,7 +30,7 @@ _ENOUGH_VALUES = 50
 
 def rated_columns(table: pd.DataFrame, ignore: Collection[str], path: Path) -> pd.DataFrame:
     """The columns of numbers that are not in `ignore`, and do not describe the listener."""
-    asides = [name for name in table if name.startswith(("confidence_", "mood_"))]
+    asides = [name for name in table if name.startswith(_LISTENER_PREFIXES)]
     return numeric_columns(table, {*ignore, *LISTENER_COLUMNS, *asides}, path)
 
 

@@ -10,7 +10,7 @@ from affetto.options import Options
 from affetto.survey import questions
 from affetto.survey.questions import Question, Refusal
 from affetto.survey.store import Row
-from affetto.survey.study import Scales, TestQuestion
+from affetto.survey.study import Continuous, Scales, TestQuestion
 from affetto.survey.survey import Survey
 
 MAX_SAMPLES = 20_000
@@ -62,8 +62,8 @@ def asked(survey: Survey, step: Row) -> list[Question]:
             ]
         case "description" if study.qualification:
             return [Question(name="description", text=study.qualification.description, kind="text")]
-        case "rating":
-            return questions.whole_clip(step["dimension"])
+        case "rating" if isinstance(study.task, Continuous):
+            return questions.whole_clip(step["dimension"], extremes=study.task.extremes)
         case "scales" if isinstance(study.task, Scales):
             return study.task.scales
     fixed = {

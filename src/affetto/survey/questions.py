@@ -195,10 +195,15 @@ def intake(genres: list[str]) -> list[Question]:
     ]
 
 
-def whole_clip(dimension: str) -> list[Question]:
-    """The nine-point rating that follows a trace."""
-    text = f"The {dimension} of the whole clip"
+def whole_clip(dimension: str, *, extremes: bool) -> list[Question]:
+    """The nine-point rating that follows a trace, and its `extremes` (thesis Table 4.2)."""
+    texts = {dimension: f"The {dimension} of the whole clip"}
+    if extremes:
+        texts |= {f"{end}_{dimension}": f"Its {end} {dimension}" for end in ("lowest", "highest")}
     return [
-        scale(dimension, text, *ENDS[dimension], points=9, manikin=dimension),
+        *(
+            scale(name, text, *ENDS[dimension], points=9, manikin=dimension)
+            for name, text in texts.items()
+        ),
         scale(f"confidence_{dimension}", "How sure are you?", "not at all", "very sure"),
     ]

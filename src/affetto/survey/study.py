@@ -33,6 +33,7 @@ class Continuous(Options):
     batch: int = Field(default=3, ge=1, le=100)
     dimensions: list[Dimension] = Field(default=["valence", "arousal"], min_length=1)
     listen_first: bool = False
+    extremes: bool = False
     mood_words: bool = True
 
 
