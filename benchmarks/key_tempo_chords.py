@@ -33,8 +33,10 @@ def excerpt(path, start_s, end_s):
 
 @remember
 def by_essentia(path, start_s, end_s, with_chords):
+    import essentia
     import essentia.standard as es
 
+    essentia.log.infoActive = False
     samples = excerpt(path, start_s, end_s)
     tonic, mode, _ = es.KeyExtractor()(samples)
     found = {

@@ -17,7 +17,7 @@ def static_ceilings(labels: Labels) -> pd.DataFrame:
     if labels.static is None or labels.static_error is None:
         return pd.DataFrame(columns=["target", "r", "r2", "rmse"])
     noise = (labels.static_error.drop(labels.static_dropped) ** 2).mean().to_numpy()
-    spread = labels.static.drop(labels.static_dropped).var()
+    spread = labels.static_kept.var()
     r2 = np.clip(1 - masked.ratio(noise, spread.to_numpy(), 1.0), 0, 1)
     return pd.DataFrame({"target": spread.index, "r": r2**0.5, "r2": r2, "rmse": noise**0.5})
 

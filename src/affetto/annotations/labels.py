@@ -27,3 +27,9 @@ class Labels:
     static_dropped: list[str] = field(default_factory=list)
     curves: pd.DataFrame | None = None
     curves_dropped: list[str] = field(default_factory=list)
+
+    @property
+    def static_kept(self) -> pd.DataFrame:
+        """`static` without the rejected tracks."""
+        assert self.static is not None
+        return self.static.drop(self.static_dropped)

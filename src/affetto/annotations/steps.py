@@ -1,5 +1,6 @@
 """The papers' cleaning steps. A new one is a subclass of `Step` and an entry in `conf/`."""
 
+from abc import abstractmethod
 from dataclasses import replace
 from typing import ClassVar, Literal
 
@@ -27,8 +28,9 @@ class Step(Options):
         """What the step needs and the corpus does not have."""
         return None
 
+    @abstractmethod
     def apply(self, study: Study, name: str) -> Study:
-        raise NotImplementedError(f"{type(self).__name__} must define apply")
+        """The study after this step, which `conf/` calls `name`."""
 
 
 class SwappedLabels(Step):

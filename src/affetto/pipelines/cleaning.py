@@ -24,7 +24,7 @@ def clean_ratings(corpus: Corpus, settings: Settings) -> tuple[Labels, pd.DataFr
 def list_static_labels(labels: Labels) -> pd.DataFrame:
     if labels.static is None:
         return pd.DataFrame()
-    return labels.static.drop(labels.static_dropped).reset_index()
+    return labels.static_kept.reset_index()
 
 
 def analyse_ratings(

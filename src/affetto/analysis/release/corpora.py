@@ -32,8 +32,7 @@ class RatedCorpus:
 
     def examples(self, *, exclude: list[str]) -> Examples:
         """The kept tracks, without the features that match `exclude`."""
-        assert self.labels.static is not None
-        labels = self.labels.static.drop(self.labels.static_dropped).dropna()
+        labels = self.labels.static_kept.dropna()
         labels = labels.loc[labels.index.intersection(self.features.index)]
         errors = self.labels.static_error
         weights = np.ones(len(labels))

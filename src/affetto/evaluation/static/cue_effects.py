@@ -21,7 +21,7 @@ def relate_cues(corpus: Corpus, labels: Labels, tables: FeatureTables) -> pd.Dat
     """`cue_effects` on the kept tracks, for each `source` of cues that the corpus has."""
     if labels.static is None:
         return pd.DataFrame()
-    kept = labels.static.drop(labels.static_dropped)
+    kept = labels.static_kept
     cues = _cue_tables(tables, corpus.features)
     effects = [cue_effects(table, kept).assign(source=name) for name, table in cues.items()]
     return pd.concat(effects, ignore_index=True) if effects else pd.DataFrame()

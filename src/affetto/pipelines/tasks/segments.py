@@ -29,7 +29,7 @@ Settings = SegmentSettings
 def share_ratings(corpus: Corpus, labels: Labels, tables: FeatureTables) -> pd.DataFrame:
     if labels.static is None or not emotion_scales(corpus.scales) or "cues" not in tables.clips:
         return pd.DataFrame()
-    return rated_clips(corpus, labels.static.drop(labels.static_dropped), tables.table("cues"))
+    return rated_clips(corpus, labels.static_kept, tables.table("cues"))
 
 
 def train(
