@@ -56,4 +56,4 @@ def plain(name: str) -> str:
 def _cell(value: Any) -> str:
     if pd.isna(value):
         return ""
-    return f"{value:.3f}" if isinstance(value, float) else str(value)
+    return f"{value:z.3f}" if isinstance(value, float) else str(value)

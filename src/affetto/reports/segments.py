@@ -84,8 +84,14 @@ def track_figure(runs: SegmentRuns, track: str, frames: Timeline) -> go.Figure:
         plot.add_scatter(**points, mode="markers", showlegend=False, row=3, col=1)
     return plot.update_layout(
         height=480 + 40 * len(marks),
-        yaxis={"title": "Frequency (Hz)", "type": "log"},
+        yaxis={"title": "Frequency (Hz)", "type": "log", "tickvals": [100, 300, 1000, 3000]},
         yaxis2_title="Novelty, scaled",
+        # Named here, so that a detector that found nothing keeps its row.
+        yaxis3={
+            "type": "category",
+            "categoryarray": [name for name, _, _ in reversed(marks)],
+            "range": [-0.5, len(marks) - 0.5],
+        },
         xaxis3={"title": "Time (s)", "range": [0, frames.duration_s]},
     )
 
