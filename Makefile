@@ -22,6 +22,7 @@ viz: .venv/.viz  ## The pipelines, at http://127.0.0.1:4141
 	$(BIN)/kedro viz run
 
 mlflow: .venv/.core  ## The tracked runs, at http://127.0.0.1:5000
+	@echo "The runs are at http://127.0.0.1:5000/#/experiments/1/runs?workflowType=machine_learning&searchFilter=tags.kind%3D'experiment'"
 	$(BIN)/kedro mlflow ui
 
 $(BIN)/python:

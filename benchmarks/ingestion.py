@@ -4,8 +4,8 @@ Usage: python benchmarks/ingestion.py FOLDER [CURVES], where FOLDER/deam holds t
 annotations. CURVES, a curves.csv in the open format, is also timed at ten times its size.
 """
 
+import argparse
 import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -64,13 +64,17 @@ def report(label: str, work: Callable[[], object]) -> None:
 
 
 if __name__ == "__main__":
-    raw = Path(sys.argv[1])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("curves", type=Path, nargs="?")
+    arguments = parser.parse_args()
+    raw = arguments.folder
     report("first reading, with imports", lambda: read_corpus("deam", raw))
     report("DEAM", lambda: read_corpus("deam", raw))
     report("a pandas call per file", lambda: per_file(raw / "deam"))
     with tempfile.TemporaryDirectory() as scratch:
-        if sys.argv[2:]:
-            enlarge_curves(Path(sys.argv[2]), Path(scratch, "own"))
+        if arguments.curves:
+            enlarge_curves(arguments.curves, Path(scratch, "own"))
             report(f"curves.csv x {FACTOR}", lambda: read_corpus("own", scratch))
         enlarge(raw / "deam", Path(scratch, "deam"))
         report(f"DEAM x {FACTOR}", lambda: read_corpus("deam", scratch))

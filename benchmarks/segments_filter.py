@@ -7,7 +7,7 @@ The filter learns from Soundtracks, never from a film that is in the spliced rec
 Usage: python benchmarks/segments_filter.py RAW_FOLDER [SEGMENTER]
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -122,12 +122,15 @@ def report(table):
 
 
 if __name__ == "__main__":
-    path = sys.argv[2] if len(sys.argv) > 2 else "data/06_models/rwc_sections/segments.zip"
-    segmenter = load_bundle(Segmenter, Path(path))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("raw", type=Path)
+    parser.add_argument("segmenter", nargs="?", default="data/06_models/rwc_sections/segments.zip")
+    arguments = parser.parse_args()
+    segmenter = load_bundle(Segmenter, Path(arguments.segmenter))
     report(
         pd.DataFrame(
             row | {"corpus": name}
-            for name, *recording in spliced_sets(Path(sys.argv[1]))
+            for name, *recording in spliced_sets(arguments.raw)
             for row in trial(segmenter, *recording)
         )
     )

@@ -30,7 +30,7 @@
   type: affetto.datasets.local.BundleDataset
   kind: affetto.reports.sections.Sections
   filepath: data/03_primary/{corpus}/ratings_sections.zip
-  metadata: {kedro-viz: {layer: reporting}}
+  metadata: {kedro-viz: {layer: reporting, preview: false}}
 
 # The evaluation stage rewrites this file, with its own sections added.
 "{corpus}.ratings_report":

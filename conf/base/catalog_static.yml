@@ -8,7 +8,7 @@
   type: affetto.datasets.local.BundleDataset
   kind: affetto.evaluation.static.runs.StaticRuns
   filepath: data/07_model_output/{corpus}/runs_static.zip
-  metadata: {kedro-viz: {layer: models}}
+  metadata: {kedro-viz: {layer: models, preview: false}}
 
 "{corpus}.comparison_static":
   type: affetto.datasets.local.FigureDataset

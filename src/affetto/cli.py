@@ -1,8 +1,11 @@
 """The `affetto` command."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
@@ -10,8 +13,10 @@ from affetto.commands import analyze, corpus, init, search, survey
 from affetto.errors import AffettoError
 from affetto.text import printable
 
+# At exit, Python would search all the libraries' objects for garbage: a fifth of a short run.
+atexit.register(gc.freeze)
+
 app = typer.Typer(
-    help="Affetto recognises emotion in music.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -23,6 +28,23 @@ for command in (
     *(survey.survey, survey.survey_export, survey.survey_delete),
 ):
     app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("affetto", version("affetto"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Affetto recognises emotion in music."""
 
 
 def __getattr__(name: str) -> object:

@@ -29,6 +29,6 @@ def with_interval(values: np.ndarray) -> dict[str, float]:
 
 def score_table(scores: pd.DataFrame, rows: list[str]) -> pd.DataFrame:
     """Scores for reading: a column per metric, each cell a value with its interval."""
-    cells = [f"{r.value:.3f} [{r.ci_low:.3f},\xa0{r.ci_high:.3f}]" for r in scores.itertuples()]
+    cells = [f"{r.value:z.3f} [{r.ci_low:z.3f},\xa0{r.ci_high:z.3f}]" for r in scores.itertuples()]
     wide = scores.assign(cell=cells).pivot_table("cell", rows, "metric", "first", sort=False)
     return wide.reset_index()

@@ -110,8 +110,8 @@ def _ceiling(ceilings: pd.DataFrame) -> list[Block]:
         return []
     means = ceilings.groupby("target", sort=False)[["reliability", *TESTED]].mean()
     caption = (
-        "The ceiling set by rater noise: what the noise-free curve would score, given the "
-        "reliability of the raters' mean within each song"
+        "An estimate of the ceiling set by rater noise, from the reliability of the raters' mean "
+        "within each song. It counts raters' lags as noise, so a model can pass it a little"
     )
     return [table(means.reset_index(), caption)]
 

@@ -25,10 +25,11 @@ def describe_static(study: Study, labels: Labels, out: Findings) -> None:
         out.lacks("Agreement on static ratings, and their ceiling", "several raters of a track")
         return
     out.record("sessions", ALL, ALL, len(ratings))
-    out.figure(
-        figures.bars(sessions.value_counts().sort_index(), "raters of a track", "tracks"),
-        "How the ratings are spread over the tracks (thesis, Figure 2.6).",
-    )
+    if sessions.nunique() > 1:
+        out.figure(
+            figures.bars(sessions.value_counts().sort_index(), "raters of a track", "tracks"),
+            "How the ratings are spread over the tracks (thesis, Figure 2.6).",
+        )
     _agreement(study, out)
     ceilings = static_ceilings(labels)
     for metric in ("r", "r2", "rmse"):
