@@ -2,7 +2,7 @@
 
     python benchmarks/analyze.py FOLDER_OF_60_S_MP3S [--only speed cold cores long many]
 
-Run it on Linux, on an idle machine with at least two cores. It takes about five minutes.
+Run it on Linux, on an idle machine with at least two cores. It takes about seven minutes.
 """
 
 import argparse
@@ -26,6 +26,8 @@ ESSENTIA = [
 ]
 # The shortest part of a 128 kb/s MP3 that is long enough to analyse: 4 s.
 SHORT_BYTES = 64_000
+# A machine's speed drifts, so the two sides take turns.
+ROUNDS = 4
 
 
 def copies(files: list[Path], count: int, folder: Path) -> Path:
@@ -40,9 +42,13 @@ def copies(files: list[Path], count: int, folder: Path) -> Path:
 def speed(clips: list[Path], scratch: Path) -> None:
     """CPU time for each further clip, which leaves out both programs' start-up."""
     few, ours, theirs = clips[:4], [*ANALYZE, "--jobs", 1], ESSENTIA
-    folder = copies(few, 1 + 10 * len(few), scratch)
-    our_s = (cost(*ours, folder).cpu_s - cost(*ours, few[0]).cpu_s) / (10 * len(few))
-    their_s = (cost(*theirs, few[0], *few).cpu_s - cost(*theirs, few[0]).cpu_s) / len(few)
+    our_s = their_s = 0.0
+    for number in range(ROUNDS):
+        folder = copies(few, 1 + 10 * len(few), scratch / str(number))
+        one = copies(few, 1, scratch / f"one{number}")
+        our_s += (cost(*ours, folder).cpu_s - cost(*ours, one).cpu_s) / (10 * len(few) * ROUNDS)
+        spent = cost(*theirs, few[0], *few).cpu_s - cost(*theirs, few[0]).cpu_s
+        their_s += spent / (len(few) * ROUNDS)
     print(f"CPU per clip: {our_s:.3f} s, Essentia {their_s:.2f} s: {their_s / our_s:.1f} times")
 
 
@@ -58,13 +64,11 @@ def cold(clips: list[Path], scratch: Path) -> None:
 
 
 def cores(clips: list[Path], scratch: Path) -> None:
-    count = 400
-    folder = copies(clips, count, scratch)
-    one, two = (cost(*ANALYZE, "--no-cache", "--jobs", jobs, folder) for jobs in (1, 2))
-    print(
-        f"{count} clips: {one.wall_s:.1f} s on one core, {two.wall_s:.1f} s on two: "
-        f"{one.wall_s / two.wall_s:.2f} times (CPU {one.cpu_s:.1f} s and {two.cpu_s:.1f} s)"
-    )
+    count = 200
+    run = [*ANALYZE, "--no-cache", copies(clips, count, scratch), "--jobs"]
+    pairs = [(cost(*run, 1).wall_s, cost(*run, 2).wall_s) for _ in range(ROUNDS)]
+    one, two = map(statistics.mean, zip(*pairs, strict=True))
+    print(f"{count} clips: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f} times")
 
 
 def long(clips: list[Path], scratch: Path) -> None:
