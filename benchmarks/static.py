@@ -2,7 +2,7 @@
 
     python benchmarks/static.py
 
-The tracks are simulated: the features of `cues` with random values, and nine labels that follow them.
+The tracks are simulated: the features of `cues` with random values, and nine labels to match.
 """
 
 import resource
