@@ -11,7 +11,7 @@ import typer
 
 from affetto.commands import analyze, corpus, init, search, survey
 from affetto.errors import AffettoError
-from affetto.text import printable
+from affetto.text import error_message
 
 # At exit, Python would search all the libraries' objects for garbage: a fifth of a short run.
 atexit.register(gc.freeze)
@@ -68,5 +68,5 @@ def main() -> None:
     try:
         app(prog_name="affetto")
     except (AffettoError, OSError) as error:
-        print("Error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
+        print(error_message(error), file=sys.stderr)
         sys.exit(2)

@@ -16,3 +16,8 @@ def inert(value: Any) -> Any:
 def printable(text: str) -> str:
     """One line that cannot steer a terminal: control characters are written as escapes."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def error_message(error: BaseException) -> str:
+    """An error for the terminal, with its own line breaks and no other control character."""
+    return "Error: " + "\n".join(map(printable, str(error).split("\n")))

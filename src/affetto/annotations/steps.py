@@ -12,7 +12,8 @@ from affetto.annotations import listeners, masked
 from affetto.annotations.agreement import cronbach_alpha, fleiss_kappa
 from affetto.annotations.panel import ORIENTATION_S, Panel, Stack
 from affetto.annotations.study import Study
-from affetto.annotations.swap import PAIR, swap_evidence
+from affetto.annotations.swap import swap_evidence
+from affetto.emotions import SCALES
 from affetto.options import Options
 
 
@@ -49,7 +50,7 @@ class SwappedLabels(Step):
         rows = ratings["track"].map(study.subsets).isin(subsets)
         if not rows.any():
             return study.noting(name, "the static ratings follow their own curves: no swap")
-        ratings.loc[rows, PAIR] = ratings.loc[rows, PAIR[::-1]].to_numpy()
+        ratings.loc[rows, SCALES] = ratings.loc[rows, SCALES[::-1]].to_numpy()
         remark = (
             f"exchanged static valence and arousal for the {ratings['track'][rows].nunique()} "
             f"tracks of {', '.join(subsets)}"

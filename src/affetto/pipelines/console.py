@@ -15,7 +15,7 @@ from kedro.framework.startup import ProjectMetadata
 from affetto.errors import AffettoError
 from affetto.extras import check_installed, is_installed
 from affetto.pipelines.command_line import run_command
-from affetto.text import printable
+from affetto.text import error_message
 
 _EXTRA_OF_COMMAND = {"viz": "viz", "jupyter": "notebooks"}
 
@@ -60,7 +60,7 @@ def _shorten_own_errors() -> None:
         if cause is None:
             show_traceback(kind, error, trace)
         else:
-            print("\nError:", "\n".join(map(printable, str(cause).split("\n"))), file=sys.stderr)
+            print(f"\n{error_message(cause)}", file=sys.stderr)
 
     sys.excepthook = show
 

@@ -48,9 +48,9 @@ def figure(plot: go.Figure, caption: str = "") -> Block:
     return Block("figure", caption, json.loads(plot.to_json()))
 
 
-def plain(name: str) -> str:
+def plain(name: object) -> str:
     """A user's text as a label of a figure, in which Plotly would read tags and links."""
-    return html.escape(name, quote=False)
+    return html.escape(str(name), quote=False)
 
 
 def _cell(value: Any) -> str:

@@ -18,6 +18,7 @@ import pandas as pd
 
 from affetto.corpora.cells import cell_error
 from affetto.corpora.tables import ALIASES, HEADER_WITHIN_ROWS, column_name, read_table, tidy
+from affetto.emotions import SCALES
 from affetto.errors import DataError
 from affetto.segmentation.emotion import TRANSITION
 from affetto.text_files import check_size, read_text
@@ -27,7 +28,6 @@ MAX_BYTES = 50 << 20
 
 _Row = tuple[float, float, str]
 _INTERVAL = ["start_s", "end_s", "label"]
-_SCALES = ["valence", "arousal"]
 _STARTS = ["start_s", "start", "start_time", "onset", "time", "time_s", "timestamp"]
 _COLUMNS = {
     **ALIASES,
@@ -38,7 +38,7 @@ _COLUMNS = {
 _NUMBER = r"[-+]?\d+(?:\.\d+)?"
 _NAMED = {
     scale: re.compile(rf"(?<![a-z])(?:{scale}|{scale[:3]}|{scale[0]})\s*[:=]?\s*({_NUMBER})", re.I)
-    for scale in _SCALES
+    for scale in SCALES
 }
 _DATA = re.compile(r'[\s"]*[-+.]?\d')
 _PAIR = re.compile(rf"\(?({_NUMBER})\s*[,;/ ]\s*({_NUMBER})\)?")
@@ -94,12 +94,12 @@ def _has_header(content: str) -> bool:
 
 
 def _by_header(path: Path, duration_s: float | None) -> pd.DataFrame:
-    numbers = ["start_s", "end_s", "duration_s", *_SCALES]
+    numbers = ["start_s", "end_s", "duration_s", *SCALES]
     table = read_table(path, required=["start_s"], numbers=numbers, aliases=_COLUMNS)
     for column in table.columns.intersection([*numbers[:3], "rater"]):
         if table[column].hasnans:
             raise cell_error(path, table[column].isna().idxmax(), column, "the cell is empty")
-    rated = table.filter(_SCALES)
+    rated = table.filter(SCALES)
     rows = rated.assign(
         start_s=table["start_s"],
         end_s=table.get("end_s", table["start_s"] + table.get("duration_s", 0)),

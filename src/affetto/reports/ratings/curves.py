@@ -11,7 +11,7 @@ from affetto.annotations.labels import Labels
 from affetto.annotations.panel import ORIENTATION_S, Panel
 from affetto.annotations.steps import CronbachFilter, RaterFilter
 from affetto.annotations.study import ALL, Study
-from affetto.annotations.swap import PAIR
+from affetto.emotions import SCALES
 from affetto.reports.ratings import figures
 from affetto.reports.ratings.findings import Findings
 
@@ -43,9 +43,9 @@ def song_agreement(panel: Panel) -> pd.DataFrame:
 
 def describe_curves(study: Study, labels: Labels, out: Findings) -> None:
     out.section("Agreement on curves")
-    if set(PAIR) <= set(study.panels) and study.corpus.curves is not None:
+    if set(SCALES) <= set(study.panels) and study.corpus.curves is not None:
         out.figure(
-            figures.contours(study.corpus.curves[PAIR].dropna(), study.corpus.curve_scales),
+            figures.contours(study.corpus.curves[SCALES].dropna(), study.corpus.curve_scales),
             "Where the continuous ratings lie (1000 Songs, Figure 2).",
         )
     panels = {scale: panel.since(ORIENTATION_S) for scale, panel in study.panels.items()}
@@ -59,7 +59,7 @@ def describe_curves(study: Study, labels: Labels, out: Findings) -> None:
     songs = {scale: song_agreement(panel) for scale, panel in panels.items()}
     _by_subset(songs, study.subsets, start_s, out)
     _between_subsets(songs, study.subsets, out)
-    if set(PAIR) <= set(songs):
+    if set(SCALES) <= set(songs):
         _between_scales(study, songs, out)
     _ceilings(panels, out)
     _selection(Study(study.corpus, study.ratings, panels), out)
@@ -119,16 +119,16 @@ def _between_subsets(songs: dict[str, pd.DataFrame], subsets: pd.Series, out: Fi
 def _between_scales(study: Study, songs: dict[str, pd.DataFrame], out: Findings) -> None:
     assert study.corpus.curves is not None
     curves, rows = study.corpus.curves, []
-    parts = curves[PAIR].groupby(curves["track"].map(study.subsets))
+    parts = curves[SCALES].groupby(curves["track"].map(study.subsets))
     for subset, points in parts:
         tracks = study.subsets.index[study.subsets == subset]
-        w = [songs[scale]["kendall_w"].reindex(tracks) for scale in PAIR]
+        w = [songs[scale]["kendall_w"].reindex(tracks) for scale in SCALES]
         outcome = effects.signed_rank_test(*w)
         row = {"subset": subset} | out.record_test(
-            "wilcoxon_w", "z", "/".join(PAIR), subset, outcome
+            "wilcoxon_w", "z", "/".join(SCALES), subset, outcome
         )
-        if linked := effects.linear_test(*(points[scale] for scale in PAIR)):
-            row["r"] = out.record("curves_r", "/".join(PAIR), subset, linked.statistic)
+        if linked := effects.linear_test(*(points[scale] for scale in SCALES)):
+            row["r"] = out.record("curves_r", "/".join(SCALES), subset, linked.statistic)
         rows.append(row)
     out.table(
         pd.DataFrame(rows).rename(columns={"df": "songs"}),

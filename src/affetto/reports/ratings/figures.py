@@ -1,25 +1,21 @@
 """The papers' figures about ratings."""
 
 from collections.abc import Mapping
-from html import escape
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import qualitative
 
+from affetto.reports.sections import plain
+
 _MOST_POINTS = 2000
 _MOST_CURVES = 30
 
 
 def _plot(traces: list, x: str, y: str, **layout: object) -> go.Figure:
-    axes = {"xaxis_title": _label(x), "yaxis_title": _label(y)}
+    axes = {"xaxis_title": plain(x), "yaxis_title": plain(y)}
     return go.Figure(traces, {"height": 380, "colorway": qualitative.D3, **axes, **layout})
-
-
-def _label(name: object) -> str:
-    """Plotly reads tags in text, and names come from users' files."""
-    return escape(str(name), quote=False)
 
 
 def bars(heights: pd.Series, x: str, y: str) -> go.Figure:
@@ -28,7 +24,7 @@ def bars(heights: pd.Series, x: str, y: str) -> go.Figure:
 
 def lines(series: Mapping[str, pd.Series], x: str, y: str) -> go.Figure:
     traces = [
-        go.Scatter(x=line.index.tolist(), y=line.tolist(), name=_label(name), mode="lines+markers")
+        go.Scatter(x=line.index.tolist(), y=line.tolist(), name=plain(name), mode="lines+markers")
         for name, line in series.items()
     ]
     return _plot(traces, x, y, showlegend=True)
@@ -40,7 +36,7 @@ def scatter(clouds: Mapping[str, pd.DataFrame], x: str, y: str) -> go.Figure:
     for name, points in clouds.items():
         across, up = points.to_numpy(np.float32)[:: len(points) // _MOST_POINTS + 1].T
         marker = {"size": 5, "opacity": 0.5}
-        traces.append(go.Scatter(x=across, y=up, name=_label(name), mode="markers", marker=marker))
+        traces.append(go.Scatter(x=across, y=up, name=plain(name), mode="markers", marker=marker))
     return _plot(traces, x, y)
 
 
@@ -49,8 +45,8 @@ def boxes(values: pd.DataFrame, groups: pd.Series, y: str) -> go.Figure:
     parts = {"lowerfence": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 0.95}
     traces = [
         go.Box(
-            x=[_label(column) for column in values],
-            name=_label(name),
+            x=[plain(column) for column in values],
+            name=plain(name),
             **{part: rows.quantile(share).tolist() for part, share in parts.items()},
         )
         for name, rows in values.groupby(groups)
@@ -62,8 +58,8 @@ def heatmap(table: pd.DataFrame, x: str = "", y: str = "", *, signed: bool = Fal
     colours = {"colorscale": "RdBu", "zmin": -1, "zmax": 1} if signed else {"colorscale": "Blues"}
     cells = go.Heatmap(
         z=table.round(2).to_numpy().tolist(),
-        x=[_label(name) for name in table.columns],
-        y=[_label(name) for name in table.index],
+        x=[plain(name) for name in table.columns],
+        y=[plain(name) for name in table.index],
         texttemplate="%{z}",
         **colours,
     )

@@ -7,7 +7,7 @@ from affetto.annotations.ceilings import static_ceilings
 from affetto.annotations.glad import glad
 from affetto.annotations.labels import Labels
 from affetto.annotations.study import ALL, Study
-from affetto.annotations.swap import PAIR
+from affetto.emotions import SCALES
 from affetto.reports.ratings import figures
 from affetto.reports.ratings.findings import Findings
 
@@ -15,9 +15,9 @@ from affetto.reports.ratings.findings import Findings
 def describe_static(study: Study, labels: Labels, out: Findings) -> None:
     out.section("Agreement on static ratings")
     ratings = study.ratings
-    if set(PAIR) <= set(study.scales):
+    if set(SCALES) <= set(study.scales):
         out.figure(
-            figures.contours(ratings[PAIR].dropna(), study.corpus.scales),
+            figures.contours(ratings[SCALES].dropna(), study.corpus.scales),
             "Where the static ratings lie (1000 Songs, Figure 2).",
         )
     sessions = ratings["track"].value_counts()
